@@ -12,15 +12,15 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Fit, Training
 from glassbiome.models.baselines import Forest, Lasso
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
 from glassbiome.models.estimator import AbundanceClassifier
 from glassbiome.models.names import PRESETS
-from glassbiome.models.training import Fit, Training
-from glassbiome.study.profiles import read_tsv
-from glassbiome.study.tables import read_table
+from glassbiome.tables.importing import read_table
+from glassbiome.tables.tsv import read_tsv
 
 DATA = Path(os.environ.get("GLASSBIOME_DATA", Path(__file__).parents[2] / "shared" / "data"))
 ESTIMATORS = {"ebm": EBM, "deepcoda": DeepCoDA, "forest": Forest, "lasso": Lasso}

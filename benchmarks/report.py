@@ -20,7 +20,8 @@ from glassbiome.models.names import is_baseline
 from glassbiome.report.figures.gallery import draw_figures
 from glassbiome.report.page import write_report
 from glassbiome.report.results import Results
-from glassbiome.study.profiles import write_profile_rows, write_tsv
+from glassbiome.tables.profiles import write_profile_rows
+from glassbiome.tables.tsv import write_tsv
 
 CONFIG = {
     "samples": "samples.tsv",

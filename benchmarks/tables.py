@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from glassbiome.study.profiles import read_profile, write_profile_rows
-from glassbiome.study.tables import import_table
+from glassbiome.tables.importing import import_table
+from glassbiome.tables.profiles import read_profile, write_profile_rows
 
 SAMPLES = [f"S{number}" for number in range(1000)]
 PRESENT = 0.3

@@ -56,8 +56,9 @@ if workflow.is_main_process:
 READ_PROFILES = config["profiles"]
 TABLE_PROFILES = list(config["tables"])
 PROFILES = READ_PROFILES + TABLE_PROFILES
-# Rule files add their final outputs, and any program that they need beside those of the read steps.
+# Rule files add their final outputs, their steps' notes, and any program that they need beside those of the read steps.
 TARGETS = []
+NOTES = []
 OTHER_PROGRAMS = []
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from glassbiome.composition.packed import PackedProfile
+from glassbiome.data.packed import PackedProfile
 from glassbiome.logs import logged
 from glassbiome.study.roster import Roster
 from glassbiome.validation.associations import associate_features

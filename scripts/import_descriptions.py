@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.study.descriptions import write_descriptions
+from glassbiome.tables.descriptions import write_descriptions
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

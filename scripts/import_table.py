@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.study.tables import import_table
+from glassbiome.tables.importing import import_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

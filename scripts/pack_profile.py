@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from glassbiome.composition.packed import pack_profile
+from glassbiome.data.packed import pack_profile
 from glassbiome.logs import logged
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
+from glassbiome.models.contrasts.final_parts import train_on_parts
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.final import FinalSet, publish
-from glassbiome.models.final_parts import train_on_parts
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping
 
 from glassbiome.errors import UserError
-from glassbiome.study.text import fold, read_rows
+from glassbiome.spelling import fold
+from glassbiome.tables.text import read_rows
 
 COHORTS = {
     "FengQ_2015": "Feng",  # PRJEB7774

@@ -9,7 +9,7 @@ from glassbiome.launcher.cli import main
 from glassbiome.launcher.init import TEMPLATE
 from glassbiome.study.config import ConfigProblems, complete_config
 from glassbiome.study.schema import merge_schemas
-from glassbiome.study.text import read_rows
+from glassbiome.tables.text import read_rows
 
 SCHEMA = merge_schemas((Path(__file__).parents[2] / "config" / "schemas").glob("*.yaml"))
 

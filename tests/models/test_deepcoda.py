@@ -4,12 +4,12 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Training
 from glassbiome.errors import UserError
-from glassbiome.models import contrast_training
+from glassbiome.models.contrasts import training as contrast_training
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.names import PRESETS
-from glassbiome.models.training import Training
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import pytest
 from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.feature_selection import SelectFdr
 
-from glassbiome.models import boosting
 from glassbiome.models.ebm import DETECTED, EBM, quantile_cuts
 from glassbiome.models.names import PRESETS
+from glassbiome.models.shapes import boosting
 
 PAPER = PRESETS["ebm_paper"].settings | {"bags": 3, "rounds": 20}
 

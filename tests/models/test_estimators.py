@@ -10,13 +10,13 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Training
 from glassbiome.errors import UserError
 from glassbiome.models.baselines import TRANSFORMS, Forest, Lasso
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
 from glassbiome.models.names import PRESETS, model_settings
-from glassbiome.models.training import Training
 
 DEFAULTS = [EBM(), DeepCoDA()]
 EVERY = [

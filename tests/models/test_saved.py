@@ -12,7 +12,7 @@ from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
 from glassbiome.models.predict import predict_files
 from glassbiome.models.saved import load_model
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 
 VERSION_1 = Path(__file__).parent / "version1"  # written once, and never to be regenerated
 TABLE = VERSION_1 / "table.tsv"

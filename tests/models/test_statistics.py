@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.stats import f_oneway, false_discovery_control
 from sklearn.metrics import roc_auc_score
 
-from glassbiome.models.concordance import concordance
-from glassbiome.models.folds import deal_folds, hold_out, most_folds
-from glassbiome.models.screening import screen
-from glassbiome.models.training import Training
+from glassbiome.data.concordance import concordance
+from glassbiome.data.folds import deal_folds, hold_out, most_folds
+from glassbiome.data.training import Training
+from glassbiome.transforms.screening import screen
 
 seeds = st.integers(0, 10**6).map(np.random.default_rng)
 

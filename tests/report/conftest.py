@@ -15,7 +15,7 @@ from glassbiome.models.names import is_baseline
 from glassbiome.report.headline import Headline
 from glassbiome.report.page import write_report
 from glassbiome.report.results import Results
-from glassbiome.study.profiles import write_tsv
+from glassbiome.tables.tsv import write_tsv
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 QUICK = {

@@ -11,7 +11,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "

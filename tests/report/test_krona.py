@@ -8,7 +8,7 @@ import pytest
 from glassbiome.errors import UserError
 from glassbiome.report.kegg import read_hierarchy
 from glassbiome.report.krona import chart_signatures
-from glassbiome.study.profiles import write_tsv
+from glassbiome.tables.tsv import write_tsv
 
 # Made-up entries in KEGG's layouts.
 KEG = """\

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from glassbiome.report.figures.gallery import draw_figures
-from glassbiome.study.profiles import write_tsv
+from glassbiome.tables.tsv import write_tsv
 
 
 def text_of(page, section=None):

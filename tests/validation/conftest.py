@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
 from glassbiome.study.roster import Roster
 from glassbiome.validation.planning import Planner
 from glassbiome.validation.runner import Runner

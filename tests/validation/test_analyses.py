@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from glassbiome.demo.tables import STAGES, simulate_table
 from glassbiome.models.baselines import Forest
 from glassbiome.models.deepcoda import DeepCoDA
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation import performance
 from glassbiome.validation.held_out import Bootstrap
 from glassbiome.validation.jobs import share

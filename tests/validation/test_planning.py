@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
 from glassbiome.validation.jobs import share
 from glassbiome.validation.notes import coverage_notes
 from glassbiome.validation.splits import CASE, OTHER, read_splits, write_splits

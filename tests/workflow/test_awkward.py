@@ -7,7 +7,8 @@ import pytest
 
 from glassbiome.demo.tables import simulate_table
 from glassbiome.models.saved import load_model
-from glassbiome.study.profiles import read_tsv, write_profile
+from glassbiome.tables.profiles import write_profile
+from glassbiome.tables.tsv import read_tsv
 
 QUICK = {"permutations": 4, "repeats": {"cv": 2, "folds": 5, "subsamples": 3, "stages": 3, "bootstrap": 100}}
 

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from glassbiome.study.profiles import read_profile, read_tsv
+from glassbiome.tables.profiles import read_profile
+from glassbiome.tables.tsv import read_tsv
 
 PROFILES = ["taxa", "kegg", "eggnog"]
 

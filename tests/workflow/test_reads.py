@@ -19,7 +19,8 @@ from glassbiome.demo.study import simulate_study
 from glassbiome.reads.fasta import read_fasta
 from glassbiome.reads.fragments import read_fragments
 from glassbiome.reads.qc import EMPTY_PROFILES
-from glassbiome.study.profiles import read_profile, read_tsv
+from glassbiome.tables.profiles import read_profile
+from glassbiome.tables.tsv import read_tsv
 
 
 def qc_of(study):

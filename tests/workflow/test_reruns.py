@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from glassbiome.study.profiles import read_profile, read_tsv
+from glassbiome.tables.profiles import read_profile
+from glassbiome.tables.tsv import read_tsv
 
 PER_SAMPLE = {"trim_reads", "remove_host", "map_catalog", "profile_taxa"}
 INDEXING = {"index_host", "index_catalog", "index_centrifuge"}

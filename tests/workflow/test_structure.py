@@ -38,14 +38,16 @@ PROGRAMS = {
     r"ktImport\w+": "krona",
 }
 MAY_IMPORT = {
-    "study": set(),
-    "composition": {"study"},
-    "models": {"composition", "study"},
-    "validation": {"models", "composition", "study"},
-    "reads": {"study"},
-    "report": {"study"},
-    "demo": {"study"},
-    "launcher": {"study", "reads", "demo", "models"},
+    "tables": set(),
+    "study": {"tables"},
+    "data": {"study", "tables"},
+    "transforms": {"data", "tables"},
+    "models": {"transforms", "data", "study", "tables"},
+    "validation": {"models", "transforms", "data", "study", "tables"},
+    "reads": {"study", "tables"},
+    "report": {"study", "tables"},
+    "demo": {"study", "tables"},
+    "launcher": {"study", "tables", "reads", "demo", "models"},
 }
 
 

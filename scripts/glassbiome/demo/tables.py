@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.profiles import write_profile, write_tsv
+from glassbiome.tables.profiles import write_profile
+from glassbiome.tables.tsv import write_tsv
 
 STAGES = {"control": 0.0, "adenoma": 0.5, "CRC": 1.0}  # how much of a marker's effect each has
 

@@ -8,7 +8,7 @@ from glassbiome.errors import UserError
 from glassbiome.study.fastq_folder import draft_from_fastq, find_fastq
 from glassbiome.study.run_table import draft_from_runs
 from glassbiome.study.sheet import write_rows
-from glassbiome.study.text import parse_number
+from glassbiome.tables.text import parse_number
 
 log = logging.getLogger(__name__)
 

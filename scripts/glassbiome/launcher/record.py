@@ -14,7 +14,7 @@ import yaml
 
 from glassbiome import __version__
 from glassbiome.reads.files import sha256
-from glassbiome.study.text import read_rows
+from glassbiome.tables.text import read_rows
 
 FORMAT = 1
 # How to ask each conda package's program for its version.

@@ -13,12 +13,12 @@ from glassbiome.launcher.record import user_files
 from glassbiome.models.names import check_models
 from glassbiome.reads.checks import check_references, default_profiles, required_programs
 from glassbiome.reads.references import References, references_used
+from glassbiome.spelling import listing, suggestion
 from glassbiome.study.config import ConfigProblems, complete_config
 from glassbiome.study.labels import one_spelling
 from glassbiome.study.schema import merge_schemas, read_yaml
 from glassbiome.study.sheet import FIELDS, Sheet, read_sheet
-from glassbiome.study.spelling import listing, suggestion
-from glassbiome.study.text import Row
+from glassbiome.tables.text import Row
 
 SCHEMAS = ("study", "reads", "modelling")
 STUDY_KEYS = {"samples", "case", "control", "tables", "references"}

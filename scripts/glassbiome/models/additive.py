@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassbiome.composition.abundances import Abundances
-from glassbiome.composition.clades import sum_members
-from glassbiome.composition.zeros import ZeroReplacer
+from glassbiome.data.abundances import Abundances
+from glassbiome.transforms.clades import sum_members
+from glassbiome.transforms.zeros import ZeroReplacer
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
 from glassbiome.errors import UserError
-from glassbiome.study.profiles import profile_kind
+from glassbiome.tables.profiles import profile_kind
 
 LEAST_COVERAGE = 0.2  # below it, a score would describe a sliver of the sample
 GOOD_COVERAGE = 0.8

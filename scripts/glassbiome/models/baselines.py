@@ -14,13 +14,13 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from glassbiome.composition.abundances import Abundances
-from glassbiome.composition.logratios import balance_basis, clr, distal_partition, principal_partition
-from glassbiome.composition.zeros import ZeroReplacer
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.folds import deal_folds, most_folds
+from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
 from glassbiome.models.estimator import AbundanceClassifier
-from glassbiome.models.folds import deal_folds, most_folds
-from glassbiome.models.training import Fit, Training
+from glassbiome.transforms.logratios import balance_basis, clr, distal_partition, principal_partition
+from glassbiome.transforms.zeros import ZeroReplacer
 
 TRANSFORMS = ("proportions", "log", "clr", "principal_balances", "distal_balances")
 MOST_BALANCE_PARTS = 5_000  # the tree needs a distance for every pair

@@ -9,14 +9,14 @@ import pandas as pd
 import torch
 from numpy.typing import ArrayLike
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
 from glassbiome.models.additive import ContrastModel
-from glassbiome.models.contrast_network import Recipe
-from glassbiome.models.contrast_training import Trainer
+from glassbiome.models.contrasts.network import Recipe
+from glassbiome.models.contrasts.parts import Parts, prepare_parts
+from glassbiome.models.contrasts.training import Trainer
 from glassbiome.models.estimator import GlassBoxClassifier
-from glassbiome.models.parts import Parts, prepare_parts
-from glassbiome.models.training import Fit, Training
 
 
 @dataclass(eq=False, repr=False)

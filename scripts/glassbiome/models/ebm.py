@@ -7,18 +7,18 @@ from typing import cast
 import numpy as np
 from interpret.glassbox import ExplainableBoostingClassifier
 
-from glassbiome.composition.abundances import Abundances, take
-from glassbiome.composition.clades import Terms
+from glassbiome.data.abundances import Abundances, take
+from glassbiome.data.folds import hold_out
+from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
 from glassbiome.models.additive import ShapeModel
-from glassbiome.models.boosting import Boosting, as_interpret_model
 from glassbiome.models.estimator import GlassBoxClassifier
-from glassbiome.models.folds import hold_out
 from glassbiome.models.names import paper_bins
-from glassbiome.models.screening import Screen, eighth_root, log_ppm, screen
-from glassbiome.models.training import Fit, Training
-from glassbiome.study.lineages import RANKS
-from glassbiome.study.profiles import profile_kind
+from glassbiome.models.shapes.boosting import Boosting, as_interpret_model
+from glassbiome.tables.lineages import RANKS
+from glassbiome.tables.profiles import profile_kind
+from glassbiome.transforms.clades import Terms
+from glassbiome.transforms.screening import Screen, eighth_root, log_ppm, screen
 
 _TRANSFORMS = {"eighth_root": eighth_root, "log_ppm": log_ppm}
 REPORTED_FDR = 0.05  # a fit says how many terms pass this, since noise often passes a loose screen

@@ -19,13 +19,13 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from glassbiome.composition.abundances import Abundances
-from glassbiome.composition.clades import Terms
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
 from glassbiome.models.additive import AdditiveModel, probability
 from glassbiome.models.alignment import align, require_coverage
 from glassbiome.models.saved import SavedModel
-from glassbiome.models.training import Fit, Training
+from glassbiome.transforms.clades import Terms
 
 _FLOATS = [np.float64, np.float32]
 

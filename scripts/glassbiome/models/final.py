@@ -11,15 +11,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.clades import sum_members
-from glassbiome.composition.packed import PackedProfile
+from glassbiome.data.packed import PackedProfile
+from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
 from glassbiome.models.additive import AdditiveModel, ContrastModel, ShapeModel
 from glassbiome.models.estimator import GlassBoxClassifier
 from glassbiome.models.saved import SavedModel
-from glassbiome.models.training import Fit, Training
-from glassbiome.study.profiles import write_tsv
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import write_tsv
+from glassbiome.transforms.clades import sum_members
 
 log = logging.getLogger(__name__)
 DIGITS = "%.8g"

@@ -7,8 +7,8 @@ from pathlib import Path
 from glassbiome.errors import UserError
 from glassbiome.models.alignment import GOOD_COVERAGE, LEAST_COVERAGE
 from glassbiome.models.saved import FILE, load_model
-from glassbiome.study.profiles import write_tsv
-from glassbiome.study.tables import read_table
+from glassbiome.tables.importing import read_table
+from glassbiome.tables.tsv import write_tsv
 
 log = logging.getLogger(__name__)
 

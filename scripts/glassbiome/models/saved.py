@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from glassbiome import __version__
-from glassbiome.composition.abundances import Abundances
-from glassbiome.composition.zeros import ZeroReplacer
+from glassbiome.data.abundances import Abundances
 from glassbiome.errors import UserError
 from glassbiome.models.additive import AdditiveModel, ContrastModel, ShapeModel, probability
 from glassbiome.models.alignment import LEAST_COVERAGE, align, require_coverage
+from glassbiome.transforms.zeros import ZeroReplacer
 
 FORMAT = 1
 FILE = "model.json"

@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from glassbiome.errors import UserError
-from glassbiome.study.text import Row, fold, iter_rows
+from glassbiome.spelling import fold
+from glassbiome.tables.text import Row, iter_rows
 
 # The column of each profile, under the names that the tools give it.
 COLUMNS = {

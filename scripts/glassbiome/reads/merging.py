@@ -10,7 +10,7 @@ from glassbiome.errors import UserError
 from glassbiome.reads.counts import load_labels, load_values
 from glassbiome.reads.files import whole
 from glassbiome.reads.qc import usable_samples
-from glassbiome.study.profiles import write_profile_rows
+from glassbiome.tables.profiles import write_profile_rows
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import numpy as np
 from glassbiome.reads.centrifuge import Assignments, load_assignments
 from glassbiome.reads.counts import save_counts
 from glassbiome.reads.taxonomy import Taxonomy
-from glassbiome.study.lineages import clade
+from glassbiome.tables.lineages import clade
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from glassbiome.reads.files import write_json
 from glassbiome.reads.programs import output_of
-from glassbiome.study.lineages import clade
+from glassbiome.tables.lineages import clade
 
 log = logging.getLogger(__name__)
 

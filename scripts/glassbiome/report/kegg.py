@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from glassbiome.errors import UserError
-from glassbiome.study.text import open_text, read_rows
+from glassbiome.tables.text import open_text, read_rows
 
 Branch = tuple[str, ...]
 

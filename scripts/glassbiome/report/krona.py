@@ -12,8 +12,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from glassbiome.errors import UserError
 from glassbiome.report import kegg
-from glassbiome.study.lineages import split_lineage
-from glassbiome.study.profiles import read_tsv, write_tsv
+from glassbiome.tables.lineages import split_lineage
+from glassbiome.tables.tsv import read_tsv, write_tsv
 
 log = logging.getLogger(__name__)
 

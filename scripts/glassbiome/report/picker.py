@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from glassbiome.report.results import Results, is_ebm
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 
 MOST_TERMS = 10
 UNIT = 1000  # numbers travel as whole thousandths

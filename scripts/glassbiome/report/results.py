@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from glassbiome.report.wording import FeatureName, feature_name
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 
 _TEXT = [
     *("model", "other_model", "scheme", "factor", "lower", "higher", "analysis", "note", "description", "role"),

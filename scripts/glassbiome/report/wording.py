@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from glassbiome.study.lineages import CLADE, RANKS, split_lineage
+from glassbiome.tables.lineages import CLADE, RANKS, split_lineage
 
 UNDEFINED = "undefined"
 MINUS = "\N{MINUS SIGN}"

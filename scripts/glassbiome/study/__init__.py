@@ -1,1 +1,1 @@
-"""The config, the sample sheet and profile tables: reading, checking and writing."""
+"""The config and the sample sheet: reading and checking."""

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from glassbiome.errors import UserError
+from glassbiome.spelling import fold, listing, suggestion
 from glassbiome.study.labels import is_missing
-from glassbiome.study.spelling import listing, suggestion
-from glassbiome.study.text import Row, find_header, fold
+from glassbiome.tables.text import Row, find_header
 
 REQUIRED = ("sample", "condition")
 RUN_COLUMNS = ("fq1", "fq2", "run_accessions")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from glassbiome.errors import UserError
+from glassbiome.spelling import listing
 from glassbiome.study.labels import is_missing, one_spelling
-from glassbiome.study.spelling import listing
-from glassbiome.study.text import parse_number
+from glassbiome.tables.text import parse_number
 
 GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(\1\d{3})*")
 MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from glassbiome.errors import UserError
-from glassbiome.study.spelling import listing
+from glassbiome.spelling import listing
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 from unicodedata import normalize
 
-from glassbiome.study.spelling import closest, listing, suggestion
+from glassbiome.spelling import closest, listing, suggestion
 
 # What spreadsheets, R and the sequence archives write for no value. The archives may add a reason after a colon.
 MISSING = re.compile(

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 
 
 class Roster:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from glassbiome.errors import UserError
+from glassbiome.spelling import fold, listing
 from glassbiome.study.columns import split_header
 from glassbiome.study.runs import ACCESSION
-from glassbiome.study.spelling import listing
-from glassbiome.study.text import Row, fold, read_rows
+from glassbiome.tables.text import Row, read_rows
 
 log = logging.getLogger(__name__)
 

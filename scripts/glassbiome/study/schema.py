@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
-from glassbiome.study.spelling import closest, suggestion
+from glassbiome.spelling import closest, suggestion
 
 Schema = dict[str, Any]
 Keys = tuple[str | int, ...]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from glassbiome.errors import UserError
+from glassbiome.spelling import listing, suggestion
 from glassbiome.study.columns import RUN_COLUMNS, locate_columns, split_header
 from glassbiome.study.covariates import covariate_values, depth_values
 from glassbiome.study.labels import (
@@ -24,8 +25,7 @@ from glassbiome.study.labels import (
     restarted_subjects,
 )
 from glassbiome.study.runs import Run, row_runs, run_problems
-from glassbiome.study.spelling import listing, suggestion
-from glassbiome.study.text import Row, iter_rows
+from glassbiome.tables.text import Row, iter_rows
 
 MAX_SAMPLES = 20_000
 MAX_ROWS = 200_000

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control, rankdata
 
-from glassbiome.composition.clades import Terms
-from glassbiome.composition.packed import PackedProfile
-from glassbiome.study.profiles import write_tsv
+from glassbiome.data.packed import PackedProfile
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import write_tsv
+from glassbiome.transforms.clades import Terms
 
 _CELLS = 2**22
 _RANKS = ("phylum", "class", "order", "family", "genus", "species")  # any that a model may select

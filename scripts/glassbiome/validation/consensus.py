@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.profiles import read_tsv
+from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation.results import Results, write_analysis
 
 _COLUMNS = [

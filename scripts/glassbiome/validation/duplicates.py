@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.abundances import take
-from glassbiome.composition.packed import PackedProfile
+from glassbiome.data.abundances import take
+from glassbiome.data.packed import PackedProfile
 from glassbiome.study.roster import Roster
 from glassbiome.validation.results import write_analysis
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from glassbiome.models.concordance import concordance
+from glassbiome.data.concordance import concordance
 from glassbiome.study.roster import Roster
 from glassbiome.validation.results import Results
 from glassbiome.validation.splits import CASE, OTHER, named_rng

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from glassbiome.composition.packed import PackedProfile
+from glassbiome.data.packed import PackedProfile
 from glassbiome.models.estimator import AbundanceClassifier
 from glassbiome.study.roster import Roster
 from glassbiome.validation.optimistic import run_optimistic

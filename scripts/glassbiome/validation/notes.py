@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
 from glassbiome.models.alignment import GOOD_COVERAGE
-from glassbiome.study.profiles import read_tsv
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation.results import Results, write_analysis
 
 

@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.packed import PackedProfile
-from glassbiome.models import folds
-from glassbiome.study.profiles import write_tsv
+from glassbiome.data import folds
+from glassbiome.data.packed import PackedProfile
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import write_tsv
 from glassbiome.validation.notes import coverage_notes
 from glassbiome.validation.splits import CASE, CONTROL, OTHER, Split, named_rng, write_splits
 

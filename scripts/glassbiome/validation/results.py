@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.profiles import write_tsv
+from glassbiome.tables.tsv import write_tsv
 
 _FRAMES = ("fits", "scores", "relevances")
 

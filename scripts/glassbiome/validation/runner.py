@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.abundances import Abundances
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.training import Training
 from glassbiome.models.estimator import AbundanceClassifier
-from glassbiome.models.training import Training
 from glassbiome.study.roster import Roster
 from glassbiome.validation.results import Results
 from glassbiome.validation.splits import CASE, Split, describe, join_arrays

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glassbiome.composition.packed import PackedProfile
-from glassbiome.models.training import Training
-from glassbiome.study.profiles import read_tsv
+from glassbiome.data.packed import PackedProfile
+from glassbiome.data.training import Training
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation.held_out import Bootstrap, Draws, average, by_cohort, interval
 from glassbiome.validation.results import Results, write_analysis
 from glassbiome.validation.splits import CASE, Split, read_splits

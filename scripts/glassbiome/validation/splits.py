@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.profiles import read_tsv, write_tsv
 from glassbiome.study.roster import Roster
+from glassbiome.tables.tsv import read_tsv, write_tsv
 from glassbiome.validation.sizing import BLOCK
 
 CASE, CONTROL, OTHER = 1, 0, -1

@@ -1,1 +1,0 @@
-"""Compositional data: closure, zero replacement, log-ratios and balances."""

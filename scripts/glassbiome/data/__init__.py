@@ -1,0 +1,1 @@
+"""What models learn from: blocks of inputs, an outcome, cohorts and subjects."""

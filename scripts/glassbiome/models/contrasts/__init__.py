@@ -1,0 +1,1 @@
+"""The parts of DeepCoDA, whose terms are log-contrasts."""

@@ -1,0 +1,1 @@
+"""The parts of the Explainable Boosting Machine, whose terms are shape functions."""

@@ -1,0 +1,50 @@
+"""BIOM tables, in JSON or HDF5."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+
+from glassbiome.errors import UserError
+from glassbiome.tables.formats.table import Table, check_size, refuse
+from glassbiome.tables.lineages import otu_lineage
+from glassbiome.tables.text import open_bytes
+
+HDF5 = b"\x89HDF"
+
+
+def is_biom(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return stream.read(64).lstrip().startswith((HDF5, b"{"))
+
+
+def read_biom(path: Path) -> Table:
+    """The table, with each observation named by its lineage if it has a `taxonomy`."""
+    import biom  # slow to import, and few tables need it
+    import h5py
+
+    with open_bytes(path) as stream:
+        data = stream.read()
+    try:
+        if data.startswith(HDF5):
+            with h5py.File(io.BytesIO(data)) as group:
+                table = biom.Table.from_hdf5(group)
+        else:
+            table = biom.Table.from_json(json.loads(data))
+    except (KeyError, ValueError, TypeError, IndexError, OSError, biom.exception.TableException) as error:
+        raise UserError(f"{path} is not a valid BIOM table ({error}). Check it with `biom validate-table`.") from None
+
+    names, samples = (list(map(str, table.ids(axis))) for axis in ("observation", "sample"))
+    check_size(path, len(names), len(samples))
+    values = table.matrix_data.toarray()
+    refuse(
+        f"{path}, observation {names[row]}, sample {samples[column]}: {values[row, column]} is not an abundance. "
+        "Give the values as they were before any log or CLR transform, with 0 for what was not found."
+        for row, column in np.argwhere(~np.isfinite(values) | (values < 0))
+    )
+    taxonomies = [(entry or {}).get("taxonomy") or "" for entry in table.metadata(axis="observation") or []]
+    if any(taxonomies):
+        texts = [text if isinstance(text, str) else ";".join(text) for text in taxonomies]
+        names = [otu_lineage(name, text) for name, text in zip(names, texts, strict=True)]
+    return Table(path, names, samples, values)

@@ -1,0 +1,74 @@
+"""The workflow's own profiles: tables of features x samples."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pandas as pd
+from isal import igzip
+from numpy.typing import DTypeLike
+
+KINDS = {
+    "taxa": re.compile(r"[dkpcofgst]__|.*mOTU_v"),
+    "kegg": re.compile(r"(ko:)?K\d{5}\b"),
+    "eggnog": re.compile(r"(\w+[.:])?((ar)?[CKN]OG\d{4,}|ENOG\w+)\b|\w+@(\d+|\w*NOG)\b"),
+}
+
+
+def read_profile(path: str | Path, dtype: DTypeLike = np.float64) -> pd.DataFrame:
+    """Read what `write_profile` wrote, as features x samples, with no second copy of the values in memory."""
+    features = []
+    with igzip.open(path, "rb") as stream:
+        samples = _split(stream.readline())[1:]
+
+        def rows() -> Iterator[list[float]]:
+            for line in stream:
+                name, _, numbers = line.partition(b"\t")
+                features.append(_split(name)[0])
+                yield orjson.loads(b"[%b]" % numbers.replace(b"\t", b","))
+
+        values = np.fromiter(rows(), np.dtype((dtype, (len(samples),))))
+    return as_profile(values, features, samples)
+
+
+def write_profile(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write features x samples as a gzipped TSV, exactly; the same values give the same bytes."""
+    write_profile_rows(frame.index, frame.columns, frame.to_numpy(), path)
+
+
+def write_profile_rows(
+    features: Iterable[str], samples: Iterable[str], rows: Iterable[np.ndarray], path: str | Path
+) -> None:
+    """`write_profile` for a table that is made one feature at a time."""
+    with Path(path).open("wb") as raw, igzip.IGzipFile("", "wb", 1, raw, mtime=0) as stream:
+        stream.write(b"\t".join(map(_quote, ["feature", *samples])) + b"\n")
+        for feature, row in zip(features, rows, strict=True):
+            if not np.isfinite(row).all():
+                raise ValueError(f"{feature} has a value that is not a finite number")
+            # orjson prints the shortest exact form of each number, ten times as fast as repr or pandas.
+            numbers = orjson.dumps(np.ascontiguousarray(row), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
+            stream.write(b"%b\t%b\n" % (_quote(feature), numbers.replace(b".0,", b",")[:-1].replace(b",", b"\t")))
+
+
+def as_profile(values: np.ndarray, features: Sequence[str], samples: Sequence[str]) -> pd.DataFrame:
+    """Label `values` without copying them."""
+    return pd.DataFrame(values, pd.Index(features, dtype=str, name="feature"), pd.Index(samples, dtype=str), copy=False)
+
+
+def profile_kind(features: Iterable[str]) -> str:
+    """What most of the names are: "taxa", "kegg", "eggnog" or "other"."""
+    kinds = Counter(next((kind for kind, form in KINDS.items() if form.match(name)), "other") for name in features)
+    return next((kind for kind, count in kinds.items() if 2 * count > kinds.total()), "other")
+
+
+def _quote(name: str) -> bytes:
+    name = re.sub(r"[\t\r\n]+", " ", name)
+    return ('"' + name.replace('"', '""') + '"' if '"' in name else name).encode()
+
+
+def _split(line: bytes) -> list[str]:
+    return next(csv.reader([line.decode()], delimiter="\t"))

@@ -1,0 +1,204 @@
+"""Plain tables: their layouts, their bad cells, and their sample names."""
+
+import logging
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from glassbiome.errors import UserError
+from glassbiome.tables.descriptions import write_descriptions
+from glassbiome.tables.formats import table
+from glassbiome.tables.importing import import_table, read_table
+from glassbiome.tables.profiles import as_profile, read_profile
+
+SAMPLES = ["S1", "S2"]
+CLEAN = as_profile(np.array([[1.5, 0], [20, 3], [0, 0.25]]), ["a", "b", "c"], SAMPLES)
+
+
+@pytest.fixture
+def write(tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+
+    def write(text, name="t.tsv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "feature\tS1\tS2\na\t1.5\t0\nb\t20\t3\nc\t0\t0.25\n",
+        "S1\tS2\na\t1.5\t0\nb\t20\t3\nc\t0\t0.25\n",
+        '"","a","b","c"\n"S1",1.5,20,0\n"S2",0,3,0.25\n',
+        "Gut study;;\n\nname;S1;S2;\na;1,5;0;\n;;\nb;20;3;\nc;0;0,25;\nMade in May;;\n",
+        "Exported,2024\nfeature,S1,S2\na,1.5%,0%\nb,20%,3%\nc,0%,0.25%\nTotal,21.5,3.25\n",
+        "# Constructed from biom file\n#OTU ID\tS1\tS2\na\t1.5\t0\nb\t2e1\t3\nc\t0\t.25\n",
+        ",name,S1,note,S2\n0,a,1.5,new,0\n1,b,20,,3\n2,c,0,,0.25\n",
+        "group,id,Age,label,a,b,c\nill,S1,61,1,1.5,20,0\nwell,S2,70,0,0,3,0.25\n",
+        "id\tS1\tS2\nstate\till\twell\na\t1.5\t0\nb\t20\t3\nid\tS1\tS2\nc\t0\t0.25\n",
+        "what,S1,S2,rank\na,1.5,0,species\nb,20,3,species\nc,0,0.25,species\n",
+        "S1,S2,feature\n1.5,0,a\n20,3,b\n0,0.25,c\n",
+        "a,b,c,sample\n%,%,-,\n1.5,20,0,S1\n0,3,0.25,S2\n",
+        "\tfeature\tS1\tS2\n\ta\t1.5\t0\n\tb\t20\t3\n\tc\t0\t0.25\n",
+    ],
+)
+@pytest.mark.parametrize("hint", [{"samples": SAMPLES}, {"features": ["a", "b", "c"]}])
+def test_layouts_give_the_clean_table(write, text, hint):
+    pd.testing.assert_frame_equal(read_table(write(text), **hint), CLEAN)
+
+
+def test_numeric_metadata_beside_lineages_is_no_feature(write):
+    assert list(read_table(write("id,crc,s__a,s__b\nS1,1,5,6\nS2,0,7,8\n"), SAMPLES).index) == ["s__a", "s__b"]
+    assert list(read_table(write("id,S1,S2\ncrc,1,0\ns__a,5,7\ns__b,6,8\n"), SAMPLES).index) == ["s__a", "s__b"]
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Table S3"], [], ["sample", "a", "b", "c"], ["S1", 1.5, 20, 0], ["S2", 0, 3, 0.25]]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t.xlsx"), CLEAN)
+
+
+@pytest.mark.parametrize("text", ["x\tS1\nb\t20\na\t1.5\n", "x,b,a\nS1,20,1.5\n", "b\t20\na\t1.5\n"])
+def test_one_sample_for_a_model(write, text):
+    assert read_table(write(text, "S1.tsv"), features=["a", "b", "c"]).to_dict() == {"S1": {"a": 1.5, "b": 20}}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("S2.txt", "S1.counts.tsv"), ("S2/profile.txt", "S1/profile.txt"), ("S2_db7.tsv", "S1_db7.tsv")],
+)
+def test_files_of_one_sample_are_joined_and_named_after_their_paths(write, names):
+    paths = [write("name\tcount\nc\t0.25\nb\t3\n", names[0]), write("a\t1.5\nb\t20\n", names[1])]
+    pd.testing.assert_frame_equal(read_table(paths, SAMPLES)[SAMPLES], CLEAN)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_ids_that_look_like_numbers_stay_distinct_and_unchanged(write, tmp_path, turned):
+    ids = ["007", "7", "1e5", "NA", "S1", "S1_2", "S.1", "S 1"]
+    frame = as_profile(np.arange(1.0, 17).reshape(2, 8), ["a", "b"], ids)
+    path = write((frame.T if turned else frame).to_csv(index_label=""))
+    import_table([path], sorted(ids), tmp_path / "out.tsv.gz", "species", None)
+    pd.testing.assert_frame_equal(read_profile(tmp_path / "out.tsv.gz"), frame)
+
+
+def test_numbers_as_both_kinds_of_name_need_a_title(write):
+    body = ",1,2\n1,5,6\n2,7,8\n"
+    with pytest.raises(UserError, match="Title the first column"):
+        read_table(write("id" + body), ["1", "2"])
+    assert read_table(write("sample" + body), ["1", "2"])["1"].tolist() == [5, 6]
+    assert read_table(write("feature" + body), ["1", "2"])["1"].tolist() == [5, 7]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("b\t1\t-0.5", r"row 3 \(b\), column 3 \(S2\): -0.5 is negative.*log"),
+        ("b\t\t1", r"row 3 \(b\), column 2 \(S1\): the value is missing. Write 0"),
+        ("b\t1", r"row 3 \(b\), column 3 \(S2\): the value is missing"),
+        ("b", r"row 3 \(b\), column 2 \(S1\): the value is missing"),
+        ("b\tNA\tNaN", r"(?s)2 problems.*missing \('NA'\).*missing \('NaN'\)"),
+        ("b\t1\tinf", r"column 3 \(S2\): 'inf' is not a number"),
+        ("b\t<0.1\t1", r"column 2 \(S1\): '<0.1' is not a number"),
+        ("b\t1,234,567\t1", "'1,234,567' has a thousands separator"),
+        ("b\t1,234\t1", r"column 2 \(S1\): '1,234' could hold decimals or thousands"),
+        ("b\t1.234\t987", "'1.234' could hold decimals or thousands"),
+        ("b\t1,5\t2.5", "'1,5' has a comma, while other numbers have a point"),
+        ("b\t1\t2\t3", "row 3: 4 cells stand under 3 titles"),
+        ("a\t1\t2", "rows 2 and 3 are both named 'a'"),
+        ("\t1\t2", "row 3 has numbers but no name"),
+        ("\n".join(f"f{i}\t-1\t1" for i in range(50)), "more like these"),
+    ],
+)
+def test_a_bad_cell_is_named(write, rows, message):
+    with pytest.raises(UserError, match=message):
+        read_table(write(f"feature\tS1\tS2\na\t1\t2\n{rows}\nz\t3\t4\n"), SAMPLES)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("feature S1 S2\na 1 2\n", "Separate its columns"),
+        ("K00001\t1\t2\nK00002\t3\t4\n", "Add a header row"),
+        ("feature\tS1\tS1\na\t1\t2\n", "columns 2 and 3 are both named 'S1'"),
+        ("feature\tS1\tS2\na\t1\tx\nb\t2\ty\n", r"column 3 \(S2\): 'x' is not a number"),
+        ("S1\tS2\n1\t2\n3\t4\n", "no column of names"),
+        ("feature\tP1\tP2\na\t1\t2\n", "none of the sheet's samples: it has 'P1', 'P2'"),
+        ("feature\tS1\tS2\na\t0\t0\n", "every abundance"),
+    ],
+)
+def test_a_bad_table_is_named(write, text, message):
+    with pytest.raises(UserError, match=f"t.tsv.*{message}"):
+        read_table(write(text), SAMPLES)
+
+
+def test_a_sample_in_two_files_is_refused(write):
+    with pytest.raises(UserError, match=r"'S1' is given twice.*one\.tsv.*two\.tsv"):
+        read_table([write("x\tS1\na\t1\n", "one.tsv"), write("x\tS1\tS2\na\t1\t2\n", "two.tsv")], SAMPLES)
+
+
+def test_a_table_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(table, "MAX_VALUES", 5)
+    with pytest.raises(UserError, match="past the limit"):
+        read_table(write(CLEAN.to_csv()))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("P-1", "P.1"), ("007", "7"), ("1e5", "100000"), ("12", "X12"), ("p 1", "P1_profile")]
+)
+def test_a_near_miss_stops_the_import(write, ours, theirs):
+    with pytest.raises(UserError, match=f"'{theirs}' where the sheet has '{ours}'"):
+        read_table(write(f"feature\tS1\t{theirs}\na\t1\t2\n"), ["S1", ours])
+
+
+def test_missing_empty_and_unlisted_samples_are_logged_and_left_out(write, caplog):
+    path = write("feature\tS1_2\tS2\tS3\tS4\na\t1\t2\t0\t4\nUNMAPPED\t1\t1\t9\t1\n")
+    assert read_table(path, ["S1", "S2", "S3", "S4"]).to_dict("index") == {"a": {"S2": 2, "S4": 4}}
+    assert "'S1': it is not in" in caplog.text and "closest spare name is 'S1_2'" in caplog.text
+    assert "'S3': all of its abundances are 0" in caplog.text
+    assert "not in the sheet: 'S1_2'" in caplog.text
+
+
+def test_cohorts_in_different_units_keep_them_and_the_log_states_them(write, caplog):
+    counts = write("feature\tS1\na\t400\nb\t200\nunmapped\t400\n", "counts.tsv")
+    fractions = write("feature\tS2\na\t0.4\nb\t0.2\nunmapped\t0.4\n", "fractions.tsv")
+    assert read_table([counts, fractions], SAMPLES).to_numpy().tolist() == [[400, 0.4], [200, 0.2]]
+    assert "fractions and counts or rates; the samples' totals run from 0.6 to 600" in caplog.text
+    assert "not assigned: 'unmapped'" in caplog.text
+
+
+def abundances(total):
+    counts = np.random.default_rng(0).lognormal(1, 2, (60, 6)).astype(int)
+    values = counts / counts.sum(axis=0) * total if total else counts
+    return pd.DataFrame(values).add_prefix("S").add_prefix("f", axis=0)
+
+
+@pytest.mark.parametrize("total", [None, 1, 100, 1e6])
+@pytest.mark.parametrize(("name", "log"), [("ln", np.log), ("log2", np.log2), ("log10", np.log10)])
+def test_logarithms_without_negative_values_are_refused(write, total, name, log):
+    with pytest.raises(UserError, match=rf"largest value.*\(f\d+ in S\d\).*log-transformed, as {name}\("):
+        read_table(write(log(1 + abundances(total)).round(4).to_csv()))
+
+
+@pytest.mark.parametrize("total", [None, 0.6, 1, 30, 100])
+def test_small_abundances_are_not_taken_for_logarithms(write, total):
+    assert np.array_equal(read_table(write(abundances(total).to_csv())), abundances(total))
+
+
+def test_descriptions(write, tmp_path):
+    titled = write("Description,Feature\nan enzyme,K00001\nother,NA\n", "titled.csv")
+    bare = write("ko:K00001\tE1.1.1.1, adh; alcohol dehydrogenase\n")
+    write_descriptions([titled, bare], tmp_path / "out.tsv")
+    lines = (tmp_path / "out.tsv").read_text().splitlines()
+    assert lines[:3] == ["feature\tdescription", "K00001\tE1.1.1.1, adh; alcohol dehydrogenase", "NA\tother"]
+    write_descriptions([], tmp_path / "out.tsv")
+    assert (tmp_path / "out.tsv").read_text() == "feature\tdescription\n"
+    with pytest.raises(UserError, match="row 2: 'a' already has"):
+        write_descriptions([write("a\tone\na\ttwo\n")], tmp_path / "out.tsv")
