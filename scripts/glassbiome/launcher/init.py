@@ -7,8 +7,7 @@ from pathlib import Path
 from glassbiome.errors import UserError
 from glassbiome.study.fastq_folder import draft_from_fastq, find_fastq
 from glassbiome.study.run_table import draft_from_runs
-from glassbiome.study.sheet import write_rows
-from glassbiome.tables.text import parse_number
+from glassbiome.tables.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ def init_study(directory: Path, fastq: Path | None = None, runs: Path | None = N
         config.write_text(_config_text("references" if len(rows) > 1 else "tables"), encoding="utf-8")
         log.info("Wrote %s.", config)
     if not sheet.exists():
-        write_rows(([_as_text(cell) for cell in row] for row in rows), sheet)
+        write_rows(rows, sheet)
         log.info("Wrote %s, with %d samples.", sheet, len({row[0] for row in rows[1:]}))
     command = ["glassbiome", "run", "--cores", "all", "--directory", str(directory), "--configfile", str(config)]
     log.info("Fill in the sheet's labels, edit the config, and then run:\n  %s", shlex.join(command))
@@ -44,8 +43,3 @@ def _config_text(source: str) -> str:
         if key:
             paragraphs[index] = f"{comment}{source}:" + block.replace("\n# ", "\n")
     return "\n\n".join(paragraphs)
-
-
-def _as_text(cell: str) -> str:
-    """A space keeps a spreadsheet from taking the cell for a formula, and the sheet's reader drops it again."""
-    return f" {cell}" if cell.startswith(("=", "+", "-", "@")) and parse_number(cell) is None else cell

@@ -12,6 +12,8 @@ import pandas as pd
 from isal import igzip
 from numpy.typing import DTypeLike
 
+from glassbiome.tables.writing import format_cell, unprotected, write_lines
+
 KINDS = {
     "taxa": re.compile(r"[dkpcofgst]__|.*mOTU_v"),
     "kegg": re.compile(r"(ko:)?K\d{5}\b"),
@@ -44,14 +46,17 @@ def write_profile_rows(
     features: Iterable[str], samples: Iterable[str], rows: Iterable[np.ndarray], path: str | Path
 ) -> None:
     """`write_profile` for a table that is made one feature at a time."""
-    with Path(path).open("wb") as raw, igzip.IGzipFile("", "wb", 1, raw, mtime=0) as stream:
-        stream.write(b"\t".join(map(_quote, ["feature", *samples])) + b"\n")
+
+    def lines() -> Iterator[str]:
+        yield "\t".join(map(_one_line, ["feature", *samples]))
         for feature, row in zip(features, rows, strict=True):
             if not np.isfinite(row).all():
                 raise ValueError(f"{feature} has a value that is not a finite number")
             # orjson prints the shortest exact form of each number, ten times as fast as repr or pandas.
             numbers = orjson.dumps(np.ascontiguousarray(row), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
-            stream.write(b"%b\t%b\n" % (_quote(feature), numbers.replace(b".0,", b",")[:-1].replace(b",", b"\t")))
+            yield _one_line(feature) + "\t" + numbers.replace(b".0,", b",")[:-1].replace(b",", b"\t").decode()
+
+    write_lines(lines(), path)
 
 
 def as_profile(values: np.ndarray, features: Sequence[str], samples: Sequence[str]) -> pd.DataFrame:
@@ -65,10 +70,9 @@ def profile_kind(features: Iterable[str]) -> str:
     return next((kind for kind, count in kinds.items() if 2 * count > kinds.total()), "other")
 
 
-def _quote(name: str) -> bytes:
-    name = re.sub(r"[\t\r\n]+", " ", name)
-    return ('"' + name.replace('"', '""') + '"' if '"' in name else name).encode()
+def _one_line(name: str) -> str:
+    return format_cell(re.sub(r"[\t\r\n]+", " ", name))
 
 
 def _split(line: bytes) -> list[str]:
-    return next(csv.reader([line.decode()], delimiter="\t"))
+    return list(map(unprotected, next(csv.reader([line.decode()], delimiter="\t"))))

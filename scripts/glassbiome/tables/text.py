@@ -21,6 +21,7 @@ from charset_normalizer import from_bytes
 
 from glassbiome.errors import UserError
 from glassbiome.spelling import fold
+from glassbiome.tables.writing import unprotected
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -49,7 +50,7 @@ def iter_rows(path: str | Path, keep_indent: bool = False) -> Iterator[Row]:
     path = Path(path)
     strip = str.rstrip if keep_indent else str.strip
     for number, raw in _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path):
-        cells = list(map(strip, raw))
+        cells = [unprotected(strip(cell)) for cell in raw] if "'" in "".join(raw) else list(map(strip, raw))
         while cells and not cells[-1]:
             cells.pop()
         if cells:

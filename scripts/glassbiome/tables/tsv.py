@@ -1,31 +1,58 @@
-"""The one reader and writer of result tables."""
+"""Result tables as data frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from isal import igzip
+
+from glassbiome.tables.writing import format_cell, unprotected, write_lines
 
 TEXT_COLUMNS = ("sample", "cohort", "subject", "condition", "feature", "term", "train", "test", "profile")
+CELLS_AT_ONCE = 1_000_000
 
 
 def read_tsv(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
     """Read a result table. IDs, labels and the `text` columns stay strings; elsewhere an empty cell is NaN."""
     names = pd.read_csv(path, sep="\t", nrows=0).columns
     strings = {*TEXT_COLUMNS, *text}
-    return pd.read_csv(
+    frame = pd.read_csv(
         path,
         sep="\t",
-        dtype={name: str for name in names if name in strings},
+        dtype={name: str for name in names if unprotected(name) in strings},
         keep_default_na=False,
-        na_values={name: [""] for name in names if name not in strings},
+        na_values={name: [""] for name in names if unprotected(name) not in strings},
         low_memory=False,
     )
+    for name, column in frame.select_dtypes("str").items():
+        if any(cell.startswith("'") for cell in column.dropna().unique()):
+            frame[name] = column.map(unprotected, na_action="ignore")
+    return frame.rename(columns=unprotected)
 
 
 def write_tsv(frame: pd.DataFrame, path: str | Path, float_format: str | None = None) -> None:
     """Write a result table without its index, gzipped if the name says so. NaN is an empty cell."""
-    with Path(path).open("wb") as raw:
-        stream = igzip.IGzipFile("", "wb", 1, raw, mtime=0) if str(path).endswith(".gz") else raw
-        with stream:
-            frame.to_csv(stream, sep="\t", index=False, lineterminator="\n", float_format=float_format, mode="wb")
+
+    def lines() -> Iterator[str]:
+        yield "\t".join(map(format_cell, frame.columns))
+        step = 1 + CELLS_AT_ONCE // (1 + frame.shape[1])
+        for start in range(0, len(frame), step):
+            columns = [_cells(column, float_format) for _, column in frame.iloc[start : start + step].items()]
+            yield from map("\t".join, zip(*columns, strict=True))
+
+    write_lines(lines(), path)
+
+
+def _cells(column: pd.Series, float_format: str | None) -> list[str]:
+    if column.dtype.kind == "f" and float_format:
+        cells = [float_format % value for value in column.astype(float).tolist()]
+    elif column.dtype == np.float32:
+        cells = column.to_numpy().astype(str).tolist()  # as Python's floats they would gain false digits
+    elif column.dtype.kind in "fiub":
+        cells = list(map(str, column.tolist()))
+    else:
+        cells = list(map(cache(format_cell), map(str, column.tolist())))
+    for row in np.flatnonzero(column.isna()):
+        cells[row] = ""
+    return cells
