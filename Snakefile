@@ -26,6 +26,7 @@ if config["models"]:
     include: "rules/krona.smk"
 
 
+include: "rules/notes.smk"
 include: "rules/record.smk"
 
 

@@ -13,6 +13,7 @@ def software_pins(wildcards):
 rule record_run:
     input:
         results=list(TARGETS),
+        notes=rules.gather_notes.output.notes,
         files=lambda wildcards: user_files(config),
         reads=["results/qc/inputs.tsv"] if READ_PROFILES else [],
         references=["results/qc/references.json"] if READ_PROFILES else [],
@@ -30,7 +31,6 @@ rule record_run:
     params:
         code=code("record_run"),
         config=config,
-        notes=lambda wildcards: SHEET.notes,
         # Snakemake reruns nothing for a param that takes `input`; a step whose code changed reruns this one anyway.
         software=lambda wildcards, input: {
             "code": SOURCES.hashes,

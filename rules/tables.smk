@@ -6,6 +6,7 @@ rule import_table:
         tables=lambda wildcards: config["tables"][wildcards.profile]["paths"],
     output:
         profile="results/profiles/{profile}.tsv.gz",
+        notes="results/work/notes/import_table/{profile}.tsv",
     log:
         "results/logs/import_table/{profile}.log",
     benchmark:
@@ -51,3 +52,4 @@ rule import_descriptions:
 
 
 TARGETS.extend(expand(rules.import_table.output.profile, profile=TABLE_PROFILES))
+NOTES.extend(expand(rules.import_table.output.notes, profile=TABLE_PROFILES))

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
+from glassbiome.notes import noted
 from glassbiome.tables.importing import import_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with logged(snakemake.log[0]), noted(snakemake.output.notes, profile=snakemake.wildcards.profile):
     import_table(
         snakemake.input.tables,
         snakemake.params.samples,

@@ -10,4 +10,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     params = snakemake.params
-    record_run(snakemake.output.record, params.config, params.notes, params.software, dict(snakemake.input.items()))
+    record_run(snakemake.output.record, params.config, params.software, dict(snakemake.input.items()))

@@ -2,12 +2,29 @@
 
 import csv
 import logging
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-COLUMNS = ("profile", "model", "analysis", "note")
+from glassbiome.tables.writing import unprotected, write_rows
+
+MOST_PRINTED = 30
 _channel = logging.getLogger(__name__)
+
+
+class Note(NamedTuple):
+    """A sentence, and what it is about. An empty field means the whole study."""
+
+    profile: str = ""
+    model: str = ""
+    analysis: str = ""
+    note: str = ""
+
+    def __str__(self) -> str:
+        about = ", ".join(filter(None, self[:-1]))
+        return f"{about}: {self.note}" if about else self.note
 
 
 def note(message: str, **about: str) -> None:
@@ -21,11 +38,10 @@ def note(message: str, **about: str) -> None:
 @contextmanager
 def noted(path: str | Path, **about: str) -> Iterator[None]:
     """Write the notes that are made inside this block to `path`, once each. `about` holds for all of them."""
-    rows: dict[tuple[str, ...], None] = {COLUMNS: None}
+    notes: dict[Note, None] = {}
 
     def keep(record: logging.LogRecord) -> bool:
-        fields = about | vars(record)["about"]
-        rows[tuple(fields.get(column, "") for column in COLUMNS)] = None
+        notes[Note(**about | vars(record)["about"])] = None
         return True
 
     _channel.addFilter(keep)
@@ -33,5 +49,29 @@ def noted(path: str | Path, **about: str) -> Iterator[None]:
         yield
     finally:
         _channel.removeFilter(keep)
-    with Path(path).open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(rows)
+    write_notes(notes, path)
+
+
+def write_notes(notes: Iterable[Note], path: str | Path) -> None:
+    write_rows([Note._fields, *notes], path)
+
+
+def read_notes(paths: Iterable[str | Path], at_start: Iterable[str] = ()) -> list[Note]:
+    """The sentences noted `at_start` of a run, then the notes in these files, once each."""
+    notes = [Note(note=sentence) for sentence in at_start]
+    for path in paths:
+        with Path(path).open(encoding="utf-8", newline="") as stream:
+            for row in csv.DictReader(stream, delimiter="\t"):
+                notes.append(Note(**{column: unprotected(cell) for column, cell in row.items()}))
+    return list(dict.fromkeys(notes))
+
+
+def for_terminal(notes: list[Note]) -> str:
+    """The notes as a list to print. Those on the inputs come before those on a model or an analysis."""
+    ordered = sorted(notes, key=lambda each: bool(each.model or each.analysis))
+    lines = [
+        textwrap.fill(str(each), 100, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
+        for each in ordered[:MOST_PRINTED]
+    ]
+    more = [f"  and {len(notes) - MOST_PRINTED:,} more"] if len(notes) > MOST_PRINTED else []
+    return "\n".join(["Notes (a full run also saves them in results/notes.tsv):", *lines, *more])

@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from glassbiome import __version__
+from glassbiome.notes import read_notes
 from glassbiome.reads.files import sha256
 from glassbiome.tables.text import read_rows
 
@@ -52,10 +53,8 @@ def user_files(config: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(filter(None, files)))
 
 
-def record_run(
-    path: str, config: Mapping[str, Any], notes: list[str], software: Mapping[str, Any], inputs: Mapping[str, Any]
-) -> None:
-    """Write the record. `inputs` has the user's `files` and, in a study from reads, `reads` and `references`."""
+def record_run(path: str, config: Mapping[str, Any], software: Mapping[str, Any], inputs: Mapping[str, Any]) -> None:
+    """Write the record. `inputs` has `notes`, the user's `files` and, given reads, `reads` and `references`."""
     checksums = {name: {"bytes": Path(name).stat().st_size, "sha256": sha256(Path(name))} for name in inputs["files"]}
     for table in inputs["reads"]:
         for row in read_rows(table)[1:]:
@@ -74,7 +73,7 @@ def record_run(
         "code": software["code"],
         "inputs": checksums,
         "references": {key: value for name in inputs["references"] for key, value in _read_json(name).items()},
-        "notes": notes,
+        "notes": list(map(str, read_notes([inputs["notes"]]))),
     }
     Path(path).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from glassbiome.notes import Note, read_notes
 from glassbiome.report import picker, quality, wording
 from glassbiome.report.doubts import duplicate_pairs, find_doubts
 from glassbiome.report.headline import ALPHA, Headline
@@ -59,14 +60,23 @@ def write_report(results: Results, figures: str | Path, krona: Iterable[str], pa
         "image": partial(_image, Path(figures)),
         "roster": picker.roster(results),
         "explain": partial(picker.explain, results, held_out=held_out),
-        # The page is sent to others, who have no use for the folder of the sheet.
-        "sheet_notes": [note.replace(config["samples"], Path(config["samples"]).name) for note in run["notes"]],
+        "notes": _notes(results, config["samples"]),
         "ALPHA": ALPHA,
         **{name: getattr(wording, name) for name in ("MODELS", "SCHEMES", "STABILITY_BANDS")},
     }
     page = templates.get_template(PAGE.name).render().encode()
     Path(path).write_bytes(page)
     log.info("Wrote %.1f MB. %s %s", len(page) / 1e6, headline.verdict.answer, headline.verdict.reason)
+
+
+def _notes(results: Results, sheet: str) -> dict[Note, list[str]]:
+    """Each note, with the profiles that it holds for."""
+    profiles: dict[Note, list[str]] = {}
+    for each in read_notes([results.folder / "notes.tsv", results.folder / "validation/notes.tsv"]):
+        # The page is sent to others, who have no use for the folder of the sheet.
+        shared = each._replace(profile="", note=each.note.replace(sheet, Path(sheet).name))
+        profiles.setdefault(shared, []).extend(filter(None, [each.profile]))
+    return profiles
 
 
 def _reads(results: Results, profiles: list[str]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glassbiome.errors import UserError
+from glassbiome.notes import note
 from glassbiome.spelling import closest, listing
 from glassbiome.tables.features import select_features
 from glassbiome.tables.formats.biom_table import is_biom, read_biom
@@ -148,7 +149,7 @@ def _usable_columns(source: str, ids: list[str], filled: np.ndarray, sheet: Coll
     for name in missing:
         spare = closest(name, extra) if len(missing) * len(extra) < 10_000 else None
         hint = f" (its closest spare name is '{spare}')" if spare else ""
-        log.warning("Left out '%s': it is not in %s%s", name, source, hint)
+        note(f"Left out {name!r}: it is not in {source}{hint}.")
     if extra:
         log.warning("Left out %d samples that are not in the sheet: %s", len(extra), ", ".join(map(repr, extra)))
     usable = []
