@@ -8,7 +8,7 @@ from reads_data import Community, bray_curtis, measured, work_folder
 
 from glassbiome.reads.alignments import bwa_mem
 from glassbiome.reads.programs import output_of
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.trimming.sample import trim_sample
 from glassbiome.tables.profiles import read_profile
 
 SAMPLES = ("a", "b")

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from reads_data import Community, bray_curtis, measured, work_folder
 
-from glassbiome.reads.catalog import map_catalog
-from glassbiome.reads.hits import GeneHits
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.genes.catalog import map_catalog
+from glassbiome.reads.genes.hits import GeneHits
+from glassbiome.reads.trimming.sample import trim_sample
 
 PAIRS = 400_000
 

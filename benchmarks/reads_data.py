@@ -21,11 +21,11 @@ import numpy as np
 from glassbiome.demo.databases import write_rows, write_taxonomy
 from glassbiome.demo.dna import DNA, LETTERS, encode, random_dna, write_fasta
 from glassbiome.demo.sequencing import Fragments, Sequencer
-from glassbiome.reads.counting import Counting
-from glassbiome.reads.fasta import read_fasta
-from glassbiome.reads.gene_map import GeneMap
-from glassbiome.reads.hits import GeneHits
-from glassbiome.reads.indexes import index_bwa
+from glassbiome.reads.genes.counting import Counting
+from glassbiome.reads.genes.gene_map import GeneMap
+from glassbiome.reads.genes.hits import GeneHits
+from glassbiome.reads.references.indexes import index_bwa
+from glassbiome.reads.sequences.fasta import read_fasta
 
 ROOT = Path(__file__).resolve().parents[1]
 SEQUENCES = Path(os.environ.get("GLASSBIOME_DATA", ROOT.parent / "shared" / "data")).resolve() / "sequences"

@@ -14,17 +14,17 @@ from reads_data import Community, work_folder
 from glassbiome.demo.databases import write_rows
 from glassbiome.demo.dna import random_dna, write_fasta
 from glassbiome.demo.sequencing import Sequencer
-from glassbiome.reads.catalog import map_catalog
-from glassbiome.reads.centrifuge import classify
 from glassbiome.reads.counts import save_counts
-from glassbiome.reads.fasta import sequence_lengths
-from glassbiome.reads.functions import count_functions, count_genes
-from glassbiome.reads.gene_map import build_gene_map
-from glassbiome.reads.hits import GeneHits
-from glassbiome.reads.host import remove_host
-from glassbiome.reads.indexes import index_minimap2
+from glassbiome.reads.genes.catalog import map_catalog
+from glassbiome.reads.genes.functions import count_functions, count_genes
+from glassbiome.reads.genes.gene_map import build_gene_map
+from glassbiome.reads.genes.hits import GeneHits
+from glassbiome.reads.host.removal import remove_host
 from glassbiome.reads.merging import merge_profile
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.references.indexes import index_minimap2
+from glassbiome.reads.sequences.fasta import sequence_lengths
+from glassbiome.reads.taxa.centrifuge import classify
+from glassbiome.reads.trimming.sample import trim_sample
 
 GENES, GENE_LENGTH = 10_000_000, 60  # as many as the IGC, but short, since only their number costs our code anything
 GROUPS, SAMPLES = 250_000, 1000

@@ -9,9 +9,9 @@ from reads_data import Community, human, work_folder
 
 from glassbiome.demo.dna import mutate
 from glassbiome.demo.sequencing import Fragments, Sequencer
-from glassbiome.reads.fragments import read_fragments
-from glassbiome.reads.host import remove_host
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.host.removal import remove_host
+from glassbiome.reads.sequences.fragments import read_fragments
+from glassbiome.reads.trimming.sample import trim_sample
 
 FRAGMENTS = 100_000
 

@@ -1,6 +1,6 @@
 # The steps that run once per sample: trimming, host removal, alignment to the catalogue and classification.
 
-from glassbiome.reads.checks import refuse_own_outputs
+from glassbiome.reads.references.checks import refuse_own_outputs
 
 READS = config["reads"]
 CLEAN_READS = "results/reads/{sample}.fastq.gz"

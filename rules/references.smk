@@ -2,7 +2,7 @@
 
 import re
 
-from glassbiome.reads.references import References, references_used
+from glassbiome.reads.references.locations import References, references_used
 
 REFERENCES = References(config)
 REFERENCES_USED = references_used(config)

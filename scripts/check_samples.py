@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.qc import check_samples
+from glassbiome.reads.qc.samples import check_samples
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

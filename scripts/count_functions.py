@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.functions import count_functions
+from glassbiome.reads.genes.functions import count_functions
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

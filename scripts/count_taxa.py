@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.taxa import TaxonCounting, count_taxa
-from glassbiome.reads.taxonomy import Taxonomy
+from glassbiome.reads.taxa.counting import TaxonCounting, count_taxa
+from glassbiome.reads.taxa.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.download import fetch
+from glassbiome.reads.downloads.curl import fetch
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

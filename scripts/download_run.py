@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.ena import download_run
+from glassbiome.reads.downloads.ena import download_run
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

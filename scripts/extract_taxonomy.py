@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.taxonomy import extract_taxonomy
+from glassbiome.reads.taxa.taxonomy import extract_taxonomy
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.fasta import sequence_lengths
-from glassbiome.reads.gene_map import build_gene_map
+from glassbiome.reads.genes.gene_map import build_gene_map
+from glassbiome.reads.sequences.fasta import sequence_lengths
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.indexes import index_catalog
+from glassbiome.reads.references.indexes import index_catalog
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.centrifuge_index import index_centrifuge
+from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.indexes import index_screen
+from glassbiome.reads.references.indexes import index_screen
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

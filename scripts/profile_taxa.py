@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.centrifuge import classify
+from glassbiome.reads.taxa.centrifuge import classify
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

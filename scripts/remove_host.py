@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.host import remove_host
+from glassbiome.reads.host.removal import remove_host
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

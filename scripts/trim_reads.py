@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.ena import run_files
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.downloads.ena import run_files
+from glassbiome.reads.trimming.sample import trim_sample
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

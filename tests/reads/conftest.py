@@ -6,12 +6,12 @@ import pytest
 
 from glassbiome.demo.design import Design
 from glassbiome.demo.study import simulate
-from glassbiome.reads.centrifuge_index import index_centrifuge
-from glassbiome.reads.fasta import read_fasta, sequence_lengths
-from glassbiome.reads.gene_map import build_gene_map
-from glassbiome.reads.indexes import SCREEN_SEEDS, index_bwa, index_minimap2
-from glassbiome.reads.taxonomy import extract_taxonomy
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.genes.gene_map import build_gene_map
+from glassbiome.reads.references.indexes import SCREEN_SEEDS, index_bwa, index_minimap2
+from glassbiome.reads.sequences.fasta import read_fasta, sequence_lengths
+from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
+from glassbiome.reads.taxa.taxonomy import extract_taxonomy
+from glassbiome.reads.trimming.sample import trim_sample
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from glassbiome.reads.counting import Counting
-from glassbiome.reads.hits import GeneHits
+from glassbiome.reads.genes.counting import Counting
+from glassbiome.reads.genes.hits import GeneHits
 
 # Genes 0 and 1 carry A, gene 2 carries B, gene 3 carries C and D, and gene 4 nothing.
 LENGTHS = np.array([100, 400, 200, 500, 300])

@@ -9,9 +9,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from glassbiome.errors import UserError
-from glassbiome.reads import download
-from glassbiome.reads.download import fetch
-from glassbiome.reads.ena import download_run, run_files
+from glassbiome.reads.downloads import curl as download
+from glassbiome.reads.downloads.curl import fetch
+from glassbiome.reads.downloads.ena import download_run, run_files
 
 DATA = random.Random(0).randbytes(9000)
 

@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 
 from glassbiome.errors import UserError
-from glassbiome.reads.annotations import read_annotations
-from glassbiome.reads.catalog import map_catalog
 from glassbiome.reads.counts import load_labels, load_values
-from glassbiome.reads.fasta import sequence_lengths
-from glassbiome.reads.functions import count_functions, count_genes
-from glassbiome.reads.gene_map import GeneMap, build_gene_map
-from glassbiome.reads.hits import GeneHits
+from glassbiome.reads.genes.annotations import read_annotations
+from glassbiome.reads.genes.catalog import map_catalog
+from glassbiome.reads.genes.functions import count_functions, count_genes
+from glassbiome.reads.genes.gene_map import GeneMap, build_gene_map
+from glassbiome.reads.genes.hits import GeneHits
 from glassbiome.reads.programs import locate
+from glassbiome.reads.sequences.fasta import sequence_lengths
 
 STORED = Path(__file__).parent / "stored"
 

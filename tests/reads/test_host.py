@@ -6,10 +6,10 @@ import pytest
 from dnaio import SequenceRecord
 
 from glassbiome.errors import UserError
-from glassbiome.reads.fragments import read_fragments
-from glassbiome.reads.host import remove_host, screen
+from glassbiome.reads.host.removal import remove_host, screen
 from glassbiome.reads.programs import locate
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.sequences.fragments import read_fragments
+from glassbiome.reads.trimming.sample import trim_sample
 
 
 def origins(fragments):

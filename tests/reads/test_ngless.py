@@ -7,11 +7,11 @@ import pytest
 from xopen import xopen
 
 from glassbiome.reads.alignments import is_match, matched_fragments
-from glassbiome.reads.counting import Counting
-from glassbiome.reads.fragments import read_fragments
-from glassbiome.reads.gene_map import GeneMap, build_gene_map
-from glassbiome.reads.hits import GeneHits
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.genes.counting import Counting
+from glassbiome.reads.genes.gene_map import GeneMap, build_gene_map
+from glassbiome.reads.genes.hits import GeneHits
+from glassbiome.reads.sequences.fragments import read_fragments
+from glassbiome.reads.trimming.sample import trim_sample
 
 GENE = "122_DCM_0d2-0d45_scaffold97490_1_gene122702"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from glassbiome.errors import UserError
-from glassbiome.reads.checks import check_references, default_profiles, refuse_own_outputs, required_programs
 from glassbiome.reads.files import whole
-from glassbiome.reads.indexes import index_bwa, index_minimap2, index_screen
-from glassbiome.reads.references import BWA_FILES, References
+from glassbiome.reads.references.checks import check_references, default_profiles, refuse_own_outputs, required_programs
+from glassbiome.reads.references.indexes import index_bwa, index_minimap2, index_screen
+from glassbiome.reads.references.locations import BWA_FILES, References
 
 FASTA = b">chromosome\n" + b"GATTACAGGCTTAACG\n" * 50
 

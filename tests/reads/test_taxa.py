@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from glassbiome.demo.databases import write_taxonomy
 from glassbiome.errors import UserError
-from glassbiome.reads.centrifuge import classify, load_assignments, tally_assignments
-from glassbiome.reads.centrifuge_index import index_centrifuge
-from glassbiome.reads.fragments import read_fragments
 from glassbiome.reads.programs import locate
-from glassbiome.reads.taxa import TaxonCounting
-from glassbiome.reads.taxonomy import Node, Taxonomy, extract_taxonomy
-from glassbiome.reads.trimming import trim_sample
+from glassbiome.reads.sequences.fragments import read_fragments
+from glassbiome.reads.taxa.centrifuge import classify, load_assignments, tally_assignments
+from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
+from glassbiome.reads.taxa.counting import TaxonCounting
+from glassbiome.reads.taxa.taxonomy import Node, Taxonomy, extract_taxonomy
+from glassbiome.reads.trimming.sample import trim_sample
 
 GENUS, COLI, K12, O157, ALBERTII, HUMAN, PHIX, INSECT = 10, 11, 12, 13, 14, 9606, 20, 31
 TREE = Taxonomy(

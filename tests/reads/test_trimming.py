@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glassbiome.errors import UserError
-from glassbiome.reads.fastq import read_run
-from glassbiome.reads.fragments import read_fragments
-from glassbiome.reads.trimming import Trimmer, trim_sample
+from glassbiome.reads.sequences.fastq import read_run
+from glassbiome.reads.sequences.fragments import read_fragments
+from glassbiome.reads.trimming.sample import Trimmer, trim_sample
 
 BASES = "GATTACAGGC" * 6
 TAILED = "I" * 50 + "#" * 10

@@ -16,9 +16,9 @@ from glassbiome.demo.databases import write_rows, write_taxonomy
 from glassbiome.demo.design import Design
 from glassbiome.demo.dna import LETTERS, random_dna
 from glassbiome.demo.study import simulate_study
-from glassbiome.reads.fasta import read_fasta
-from glassbiome.reads.fragments import read_fragments
-from glassbiome.reads.qc import EMPTY_PROFILES
+from glassbiome.reads.qc.samples import EMPTY_PROFILES
+from glassbiome.reads.sequences.fasta import read_fasta
+from glassbiome.reads.sequences.fragments import read_fragments
 from glassbiome.tables.profiles import read_profile
 from glassbiome.tables.tsv import read_tsv
 

@@ -11,8 +11,8 @@ from glassbiome.demo.design import sheet_rows
 from glassbiome.errors import UserError
 from glassbiome.launcher.record import user_files
 from glassbiome.models.names import check_models
-from glassbiome.reads.checks import check_references, default_profiles, required_programs
-from glassbiome.reads.references import References, references_used
+from glassbiome.reads.references.checks import check_references, default_profiles, required_programs
+from glassbiome.reads.references.locations import References, references_used
 from glassbiome.spelling import listing, suggestion
 from glassbiome.study.config import ConfigProblems, complete_config
 from glassbiome.study.labels import one_spelling

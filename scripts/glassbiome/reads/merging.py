@@ -9,7 +9,7 @@ import numpy as np
 from glassbiome.errors import UserError
 from glassbiome.reads.counts import load_labels, load_values
 from glassbiome.reads.files import whole
-from glassbiome.reads.qc import usable_samples
+from glassbiome.reads.qc.samples import usable_samples
 from glassbiome.tables.profiles import write_profile_rows
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from glassbiome.reads.hits import GeneHits
+from glassbiome.reads.genes.hits import GeneHits
 
 Floats = NDArray[np.float64]
 

@@ -9,12 +9,12 @@ import numpy as np
 from xopen import xopen
 
 from glassbiome.errors import UserError
-from glassbiome.reads.counting import Counting
 from glassbiome.reads.counts import save_counts
 from glassbiome.reads.files import whole
-from glassbiome.reads.gene_map import GeneMap, load_genes
-from glassbiome.reads.hits import GeneHits, catalog_fingerprint
-from glassbiome.reads.qc import usable_samples
+from glassbiome.reads.genes.counting import Counting
+from glassbiome.reads.genes.gene_map import GeneMap, load_genes
+from glassbiome.reads.genes.hits import GeneHits, catalog_fingerprint
+from glassbiome.reads.qc.samples import usable_samples
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from dnaio import SequenceRecord
 
-from glassbiome.reads.fastq import Fragment, phred_offset, read_run
 from glassbiome.reads.files import sha256, write_json
-from glassbiome.reads.fragments import write_fragments
+from glassbiome.reads.sequences.fastq import Fragment, phred_offset, read_run
+from glassbiome.reads.sequences.fragments import write_fragments
 
 log = logging.getLogger(__name__)
 

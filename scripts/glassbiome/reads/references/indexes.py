@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from glassbiome.errors import UserError
-from glassbiome.reads.fasta import read_fasta
 from glassbiome.reads.files import publish, scratch_beside, whole
 from glassbiome.reads.programs import Command, output_of, run
+from glassbiome.reads.sequences.fasta import read_fasta
 
 SCREEN_SEEDS = ("-k23", "-w5")  # denser than the preset's, and long enough to be rare in 3 Gb by chance
 ONE_PART = "-I1000G"  # minimap2 splits a larger reference into parts, which changes its output

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlencode, urlsplit
 
 from glassbiome.errors import UserError
-from glassbiome.reads.download import fetch
+from glassbiome.reads.downloads.curl import fetch
 
 FIELDS = ("run_accession", "fastq_ftp", "fastq_md5")
 

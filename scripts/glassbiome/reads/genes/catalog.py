@@ -9,7 +9,7 @@ from pysam import AlignmentFile
 
 from glassbiome.errors import UserError
 from glassbiome.reads.alignments import bwa_mem, matched_fragments
-from glassbiome.reads.hits import GeneHits, catalog_fingerprint
+from glassbiome.reads.genes.hits import GeneHits, catalog_fingerprint
 from glassbiome.reads.programs import Command, output_of
 
 log = logging.getLogger(__name__)

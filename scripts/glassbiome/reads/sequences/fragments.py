@@ -11,8 +11,8 @@ from pathlib import Path
 from dnaio import FastqReader
 from xopen import xopen
 
-from glassbiome.reads.fastq import Fragment
 from glassbiome.reads.files import whole
+from glassbiome.reads.sequences.fastq import Fragment
 
 BATCH = 2000
 

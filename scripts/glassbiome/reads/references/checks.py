@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from glassbiome.errors import UserError
-from glassbiome.reads.annotations import COLUMNS, read_annotations
-from glassbiome.reads.references import References, is_url, references_used
+from glassbiome.reads.genes.annotations import COLUMNS, read_annotations
+from glassbiome.reads.references.locations import References, is_url, references_used
 
 MISSING = {
     "host": "Give the host's genome. If the reads are already free of it, set `reads: {remove_host: false}`.",

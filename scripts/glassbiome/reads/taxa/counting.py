@@ -9,9 +9,9 @@ from statistics import fmean
 
 import numpy as np
 
-from glassbiome.reads.centrifuge import Assignments, load_assignments
 from glassbiome.reads.counts import save_counts
-from glassbiome.reads.taxonomy import Taxonomy
+from glassbiome.reads.taxa.centrifuge import Assignments, load_assignments
+from glassbiome.reads.taxa.taxonomy import Taxonomy
 from glassbiome.tables.lineages import clade
 
 log = logging.getLogger(__name__)

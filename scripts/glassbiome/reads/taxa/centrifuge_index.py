@@ -12,9 +12,9 @@ from statistics import fmean
 from xopen import xopen
 
 from glassbiome.errors import UserError
-from glassbiome.reads.fasta import read_fasta
 from glassbiome.reads.files import publish, scratch_beside
 from glassbiome.reads.programs import output_of, run
+from glassbiome.reads.sequences.fasta import read_fasta
 
 INDEX_FILE = re.compile(r"[^.].*(\.\d\.cf)")
 

@@ -10,10 +10,10 @@ from typing import IO
 from pysam import AlignmentFile
 
 from glassbiome.reads.alignments import bwa_mem, matched_fragments
-from glassbiome.reads.fastq import Fragment
 from glassbiome.reads.files import write_json
-from glassbiome.reads.fragments import as_fastq, read_fragments, write_fragments
 from glassbiome.reads.programs import output_of
+from glassbiome.reads.sequences.fastq import Fragment
+from glassbiome.reads.sequences.fragments import as_fastq, read_fragments, write_fragments
 
 log = logging.getLogger(__name__)
 

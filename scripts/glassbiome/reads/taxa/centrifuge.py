@@ -14,8 +14,8 @@ from pathlib import Path
 
 from glassbiome.errors import UserError
 from glassbiome.reads.files import write_json
-from glassbiome.reads.fragments import BATCH, read_fragments
 from glassbiome.reads.programs import output_of
+from glassbiome.reads.sequences.fragments import BATCH, read_fragments
 
 log = logging.getLogger(__name__)
 

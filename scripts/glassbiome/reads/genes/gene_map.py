@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from glassbiome.errors import UserError
-from glassbiome.reads.annotations import features_in, read_annotations
 from glassbiome.reads.files import whole
+from glassbiome.reads.genes.annotations import features_in, read_annotations
 
 log = logging.getLogger(__name__)
 

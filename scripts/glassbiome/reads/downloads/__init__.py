@@ -1,0 +1,1 @@
+"""Downloads of references and sequencing runs."""

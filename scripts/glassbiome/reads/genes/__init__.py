@@ -1,0 +1,1 @@
+"""From reads to the counts of genes and their functions."""

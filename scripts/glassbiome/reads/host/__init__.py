@@ -1,0 +1,1 @@
+"""Removal of the host's reads."""

@@ -1,0 +1,1 @@
+"""Read QC: what became of each sample's reads."""

@@ -1,0 +1,1 @@
+"""Where references and indexes lie, how they are checked, and how the aligners' indexes are built."""

@@ -1,0 +1,1 @@
+"""FASTA and FASTQ files, and DNA packed at two bits a base."""

@@ -1,0 +1,1 @@
+"""From reads to taxonomic profiles, with Centrifuge or sylph."""

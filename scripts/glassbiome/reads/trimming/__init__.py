@@ -1,0 +1,1 @@
+"""Removal of adapters, poly-G tails and poor bases."""
