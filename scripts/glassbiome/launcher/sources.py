@@ -1,4 +1,4 @@
-"""The files that each step's script runs on, and a hash of them that tells Snakemake when to rerun the step."""
+"""The files that each step's script runs on, and a hash of their code, which serves as the step's version."""
 
 import hashlib
 import importlib
@@ -12,6 +12,12 @@ PACKAGE = "glassbiome"
 FROM_IMPORT = re.compile(rf"^\s*from ({PACKAGE}[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 NAMED_MODULE = re.compile(rf"""(?:^\s*import |["'])({PACKAGE}\.[\w.]+)""", re.MULTILINE)
 DATA_FILE = re.compile(r"""["']([\w/.-]+\.(?:html|j2|jinja|css|js|json|yaml|tsv|txt|svg|mplstyle|rst))["']""")
+STRING = r""""{3}(?:[^\\]|\\.)*?"{3}|'{3}(?:[^\\]|\\.)*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+# A line end, with the comment and blank lines around it, and the docstring that may follow. Strings are passed over.
+COMMENTS = re.compile(
+    rf"""(?:\A|(?<=:))(?:\s|#[^\n]*)*+(?<![^\n ])r?(?="{{3}})(?>{STRING})(?=\n)|({STRING})|(?: *(?:#[^\n]*)?\n)+""",
+    re.DOTALL,
+)
 
 
 class Sources:
@@ -25,17 +31,11 @@ class Sources:
         self._locate = locate
         self._find = cache(lambda name: locate(name).is_file())
         self._imports = cache(lambda name: set(self._uses(name)))
-        self.hashes: dict[str, str] = {}
+        self._hash = cache(lambda name: _sha256(self._content(name)))
 
     def code(self, script: str) -> str:
         """A hash of scripts/<script>.py and of all that it imports from the library, wherever these lie."""
-        if script not in self.hashes:
-            digest = hashlib.sha256()
-            for name in self.files(f"{script}.py"):
-                # A file that Snakemake fetched from git has lost its last line end.
-                digest.update(name.encode() + b"\0" + self._locate(name).read_bytes().rstrip())
-            self.hashes[script] = digest.hexdigest()[:16]
-        return self.hashes[script]
+        return _sha256({name: self._hash(name) for name in self.files(f"{script}.py")})[:16]
 
     def files(self, start: str) -> list[str]:
         """`start`, the modules that it imports at any depth, and the data files beside them that they name."""
@@ -49,6 +49,11 @@ class Sources:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name.startswith(f"{PACKAGE}.") and self._module(name):
             importlib.invalidate_caches()
+
+    def _content(self, name: str) -> str:
+        text = self._locate(name).read_text(encoding="utf-8")
+        # A file that Snakemake fetched from git has lost its last line end.
+        return (without_comments(text + "\n") if name.endswith(".py") else text).strip()
 
     def _uses(self, name: str) -> Iterator[str]:
         text = self._locate(name).read_text(encoding="utf-8")

@@ -1,0 +1,173 @@
+"""Puts our plan in the place of Snakemake's own reasons to run a job. It meets Snakemake at three points:
+
+1. As Snakemake asks a rule for a job's inputs, we plan that job and all before it. Jobs that are due are forced, and
+   the inputs of all are marked `ancient`, so that no date makes Snakemake run the others.
+2. Once the folder is locked for a real run, we keep what is about to be superseded, and remove what was dropped.
+3. Around each job's script, on whichever node it runs, we write the job's record.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+from snakemake.logging import logger
+
+from glassbiome.fingerprints import fingerprint, save_cache
+from glassbiome.launcher.reruns.dropped import dropped_files, remove
+from glassbiome.launcher.reruns.plan import FOLLOWS, NEW, Plan
+from glassbiome.launcher.reruns.records import PROVENANCE, Job, Record, recording
+from glassbiome.launcher.reruns.rules import Step
+from glassbiome.launcher.reruns.stored import SUPERSEDED, keep, refuse_if_reads_are_needed, superseded_files
+from glassbiome.launcher.startup import checked
+from glassbiome.reads.references.sharing import make_in_turn
+from glassbiome.spelling import listing
+
+UNREMARKABLE = ("results/logs/", "results/benchmarks/", "results/work/", str(PROVENANCE))
+_instances: dict[int, "Reruns"] = {}
+
+
+def take_over(workflow: Any, rules: Iterable[Any], targets: Sequence[str], code: Callable[[Any], str]) -> "Reruns":
+    """Decide the reruns of these rules. A workflow that overrides one of a module's rules reads the module twice."""
+    reruns = _instances.setdefault(id(workflow), Reruns(workflow, targets))
+    for rule in rules:
+        reruns.add(rule, code)
+    return reruns
+
+
+class Reruns:
+    """`targets` are the files that the whole study makes, whatever this run was asked for."""
+
+    def __init__(self, workflow: Any, targets: Sequence[str]) -> None:
+        self.workflow, self.targets = workflow, list(map(str, targets))
+        self.steps: dict[str, Step] = {}
+        self.plan = Plan(self._producer, lambda job: Record.read(job.name))
+        self._expand_input: dict[str, Callable[..., Any]] = {}
+        self._expanded: dict[Job, Any] = {}
+        self._jobs: dict[tuple[str, frozenset[tuple[str, str]]], Job] = {}
+        self._started = self._prepared = False
+
+    def add(self, rule: Any, code: Callable[[Any], str]) -> None:
+        if rule.script:
+            self.steps[rule.name] = step = Step(rule, partial(code, rule))
+            rule.run_func = partial(_run, step, rule.run_func)
+            rule.run_func.__code__ = rule.run_func.args[1].__code__  # for `snakemake --lint`
+        if self.workflow.is_main_process:
+            self._expand_input[rule.name] = rule.expand_input
+            rule.expand_input = partial(self._plan_and_expand, rule)
+
+    def process(self) -> None:
+        """Snakemake calls this when it has built the graph of jobs and locked the folder."""
+        if self._prepared or not self._is_run:
+            return
+        self._prepared = True
+        has_jobs = any(self.workflow.dag.needrun_jobs())
+        study = set(self.plan.jobs)
+        list(self.plan.upstream(self.targets, study))
+        records = {job.name: self.plan.record(job) for job in study}
+        superseded = superseded_files(self.plan, study)
+        dropped = dropped_files(study, records, self.workflow.configfiles) if has_jobs else []
+        self._tell(superseded, dropped)
+        if self.workflow.dryrun or self.workflow.touch:
+            return
+        for path, place in superseded.items():
+            keep(path, place)
+        for name in dropped:
+            remove(Path(name))
+        for job in self.plan.jobs - self.plan.due.keys():
+            _follow_renamed_reads(job, records[job.name])
+        save_cache()
+
+    @property
+    def _is_run(self) -> bool:
+        """A real or dry run, and not one of Snakemake's listings, graphs or reports."""
+        return self.workflow.executor_plugin is not None
+
+    def _plan_and_expand(self, rule: Any, wildcards: Mapping[str, str], groupid: str | None = None) -> Any:
+        if not self._started:
+            self._started = True
+            self.workflow.dag.dag_processors.append(self)
+            self._request(self.workflow.dag.targetfiles)
+        if rule.name not in self.steps:
+            expanded = self._expand_input[rule.name](wildcards, groupid)
+            self._request(expanded[0])
+            return expanded
+        job = self._job(self.steps[rule.name], wildcards)
+        if job not in self.plan.jobs:
+            self._request(job.outputs)
+        expanded = self._expanded[job]
+        for path in expanded[0]:
+            # What another workflow's rule makes is Snakemake's to follow.
+            if self.plan.producer(str(path)) or not any(other.is_producer(path) for other in self._other_rules):
+                ancient(path)
+        return expanded
+
+    def _request(self, files: Iterable[str]) -> None:
+        known = len(self.plan.due)
+        self.plan.request(map(str, files))
+        if len(self.plan.due) > known and self._is_run:
+            with checked():
+                refuse_if_reads_are_needed(self.plan)
+        for job in islice(self.plan.due, known, None):
+            # Snakemake sees for itself that a job with no outputs yet must run, and says so.
+            if any(Path(path).exists() for path in job.outputs):
+                self.workflow.dag.forcefiles.update(job.outputs)
+
+    def _producer(self, path: str) -> Job | None:
+        for step in self.steps.values():
+            if (wildcards := step.match(path)) is not None:
+                return self._job(step, wildcards)
+        return None
+
+    def _job(self, step: Step, wildcards: Mapping[str, str]) -> Job:
+        key, dag = (step.rule.name, frozenset(wildcards.items())), self.workflow.dag
+        if key not in self._jobs:
+            expanded = self._expand_input[step.rule.name](wildcards)
+            self._jobs[key] = job = step.job(wildcards, expanded[0])
+            self._expanded[job] = expanded
+            job.forced = step.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.outputs)
+        return self._jobs[key]
+
+    @cached_property
+    def _other_rules(self) -> list[Any]:
+        return [rule for rule in self.workflow.rules if rule.name not in self._expand_input]
+
+    def _tell(self, superseded: Mapping[Path, Path], dropped: Iterable[str]) -> None:
+        """Snakemake says only that a job was forced, so the reasons come from us."""
+        causes = {job: reason for job, reason in self.plan.due.items() if reason not in (FOLLOWS, NEW) and not job.shared}
+        counts = Counter(job.step for job in causes)
+        for job, reason in causes.items():
+            if count := counts.pop(job.step, 0):
+                others = f", and so do {count - 1} more jobs of this step" if count > 1 else ""
+                logger.info(f"{job.name} runs again, since {reason}{others}.")
+        if samples := sorted(str(job.sample) for job in self.plan.jobs if self.plan.deleted_reads(job)):
+            logger.warning(f"Note: The raw reads of {listing(samples)} are gone, so their stored work is used.")
+        if folders := sorted({place.parts[1] for place in superseded.values()}):
+            logger.warning(
+                "Note: Stored reads and counts are to be replaced, and the raw reads that made them are not at hand. "
+                f"They are kept under {SUPERSEDED}/, in {listing(folders)}."
+            )
+        if results := sorted(path for path in dropped if not path.startswith(UNREMARKABLE)):
+            verb = "would be" if self.workflow.dryrun else "are"
+            logger.warning(f"Note: Results that the study no longer asks for {verb} removed: {listing(results)}.")
+
+
+def _run(step: Step, script: Callable[..., None], inputs: Any, outputs: Any, params: Any, wildcards: Any, *more: Any) -> None:
+    job = step.job(dict(wildcards.items()), inputs)
+    run = partial(script, inputs, outputs, params, wildcards, *more)
+    with recording(job):
+        if job.shared:
+            make_in_turn(job.shared, run, Path(job.outputs[0]), logger.info)
+        else:
+            run()
+
+
+def _follow_renamed_reads(job: Job, record: Record | None) -> None:
+    """Once raw reads are deleted, their names are all there is to know them by."""
+    if record and record.raw != job.raw and all(map(fingerprint, job.raw)):
+        inputs = [(path, found) for path, (_, found) in zip(job.inputs, record.inputs, strict=True)]
+        replace(record, inputs=inputs, raw=job.raw).write(job.name)
