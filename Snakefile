@@ -40,3 +40,6 @@ rule all:
     input:
         TARGETS,
     localrule: True
+
+
+include: "rules/reruns.smk"

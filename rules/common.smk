@@ -32,8 +32,10 @@ LIBRARY = workflow_file("scripts/glassbiome/__init__.py").parents[1]
 workflow_file("scripts/glassbiome/launcher/__init__.py")
 workflow_file("scripts/glassbiome/launcher/sources.py")
 sys.path.insert(0, str(LIBRARY))
-SHELL_PREFIX = shell._get_process_prefix()
-shell.prefix("{SHELL_PREFIX} export PYTHONPATH={LIBRARY:q}${{PYTHONPATH:+:$PYTHONPATH}};")
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LIBRARY), os.environ.get("PYTHONPATH")]))
+if USES_CONDA:
+    # Snakemake keeps PYTHONPATH from a job in a conda env. Any prefix replaces its own, which is bash's strict mode.
+    shell.prefix("set -euo pipefail; export PYTHONPATH={LIBRARY:q};")
 
 from glassbiome.launcher.sources import Sources
 
@@ -42,6 +44,8 @@ code = SOURCES.code
 if not IS_LOCAL:
     sys.meta_path.insert(0, SOURCES)
 
+from glassbiome.fingerprints import fingerprint
+from glassbiome.launcher.record import user_files
 from glassbiome.launcher.startup import check_programs, checked, load_study
 
 # A job's copy of Snakemake need not look at every file again; nor can a module whose parent's rules make its inputs.
@@ -49,6 +53,7 @@ CHECK_FILES = workflow.is_main_process and not workflow.modifier.skip_validation
 CONFIG_FILES = workflow.overwrite_configfiles if workflow.modifier.is_main_snakefile() else []
 with checked():
     config, SHEET = load_study(config, CONFIG_FILES, workflow_file, CHECK_FILES)
+FILES_AT_START = {path: fingerprint(path) for path in user_files(config)} if CHECK_FILES and "demo" not in config else {}
 if workflow.is_main_process:
     for note in SHEET.notes:
         logger.warning(f"Note: {note}")

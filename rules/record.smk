@@ -1,13 +1,21 @@
 # The record of a run. It follows all results but the report, so it is rewritten whenever one of them is.
 
+from functools import cache
+
 from snakemake import __version__ as SNAKEMAKE_VERSION
 
-from glassbiome.launcher.record import pinned_versions, user_files
+from glassbiome.launcher.record import pinned_versions
 
 
-def software_pins(wildcards):
-    own = [rule for rule in workflow.rules if rule.script and Path(rule.script).stem in SOURCES.hashes]
-    return pinned_versions(workflow_file(f"envs/{name}") for name in {Path(rule.conda_env).name for rule in own})
+@cache
+def pins_of(env):
+    return pinned_versions([workflow_file(f"envs/{Path(env).name}")])
+
+
+def software(wildcards, input):
+    """As a function of `input` this is no setting, so another Snakemake alone does not rewrite the record."""
+    pins = dict(sorted(pin for step in RERUNS.steps.values() for pin in pins_of(step.rule.conda_env).items()))
+    return {"pins": pins, "snakemake": SNAKEMAKE_VERSION, "conda": USES_CONDA}
 
 
 rule record_run:
@@ -31,13 +39,9 @@ rule record_run:
     params:
         code=code("record_run"),
         config=config,
-        # Snakemake reruns nothing for a param that takes `input`; a step whose code changed reruns this one anyway.
-        software=lambda wildcards, input: {
-            "code": SOURCES.hashes,
-            "pins": software_pins(wildcards),
-            "snakemake": SNAKEMAKE_VERSION,
-            "conda": USES_CONDA,
-        },
+        versions=lambda wildcards: {Path(step.rule.script).stem: step.version for step in RERUNS.steps.values()},
+        software=software,
+        at_start=lambda wildcards, input: FILES_AT_START,
     script:
         "../scripts/record_run.py"
 

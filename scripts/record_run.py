@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from glassbiome.launcher.record import record_run
+from glassbiome.launcher.record import record_run, refuse_changed_files
 from glassbiome.logs import logged
 
 if TYPE_CHECKING:
@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     params = snakemake.params
-    record_run(snakemake.output.record, params.config, params.software, dict(snakemake.input.items()))
+    refuse_changed_files(params.at_start)
+    record_run(snakemake.output.record, params.config, params.versions, params.software, dict(snakemake.input.items()))

@@ -1,5 +1,5 @@
 # Snakemake applies this profile by itself.
-# Every rule has a hash of its code among its params, so a script's date is no reason to rerun it.
-rerun-triggers: [mtime, params, input, software-env]
+# The workflow keeps its own records of what each job was made from, so Snakemake's are no reason to rerun one.
+rerun-triggers: [mtime]
 rerun-incomplete: true
 keep-going: true

@@ -9,6 +9,6 @@ latency-wait: 60
 shared-fs-usage: [input-output, persistence, software-deployment, software-deployment-cache, sources, storage-local-copies]
 
 # This profile takes the place of the default one, so it repeats it.
-rerun-triggers: [mtime, params, input, software-env]
+rerun-triggers: [mtime]
 rerun-incomplete: true
 keep-going: true

@@ -13,8 +13,11 @@ from typing import Any
 import yaml
 
 from glassbiome import __version__
+from glassbiome.errors import UserError
+from glassbiome.fingerprints import fingerprint
 from glassbiome.notes import read_notes
 from glassbiome.reads.files import sha256
+from glassbiome.spelling import listing
 from glassbiome.tables.text import read_rows
 
 FORMAT = 1
@@ -53,14 +56,26 @@ def user_files(config: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(filter(None, files)))
 
 
-def record_run(path: str, config: Mapping[str, Any], software: Mapping[str, Any], inputs: Mapping[str, Any]) -> None:
+def refuse_changed_files(at_start: Mapping[str, str | None]) -> None:
+    """`at_start` has the fingerprint of each of the user's files as the run began."""
+    if changed := [path for path, found in at_start.items() if fingerprint(path) != found]:
+        raise UserError(f"{listing(changed)} changed during the run, so the results may not match. Repeat the command.")
+
+
+def record_run(
+    path: str,
+    config: Mapping[str, Any],
+    versions: Mapping[str, int | str],
+    software: Mapping[str, Any],
+    inputs: Mapping[str, Any],
+) -> None:
     """Write the record. `inputs` has `notes`, the user's `files` and, given reads, `reads` and `references`."""
     checksums = {name: {"bytes": Path(name).stat().st_size, "sha256": sha256(Path(name))} for name in inputs["files"]}
     for table in inputs["reads"]:
         for row in read_rows(table)[1:]:
             checksums[row.cell(1)] = {"sample": row.cell(0), "sha256": row.cell(2)}
     pins = {name: version for name, version in software["pins"].items() if name not in ("python", "pip")}
-    versions = {name: version if software["conda"] else _installed(name) for name, version in pins.items()}
+    installed = {name: version if software["conda"] else _installed(name) for name, version in pins.items()}
     record = {
         "format": FORMAT,
         "glassbiome": __version__,
@@ -69,8 +84,8 @@ def record_run(path: str, config: Mapping[str, Any], software: Mapping[str, Any]
         "demo": "demo" in config,
         "seed": config["seed"],
         "config": config,
-        "software": {PIP_NAMES.get(name, name): version for name, version in versions.items() if version},
-        "code": software["code"],
+        "software": {PIP_NAMES.get(name, name): version for name, version in installed.items() if version},
+        "code": versions,
         "inputs": checksums,
         "references": {key: value for name in inputs["references"] for key, value in _read_json(name).items()},
         "notes": list(map(str, read_notes([inputs["notes"]]))),

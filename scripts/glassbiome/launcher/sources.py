@@ -12,12 +12,14 @@ PACKAGE = "glassbiome"
 FROM_IMPORT = re.compile(rf"^\s*from ({PACKAGE}[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 NAMED_MODULE = re.compile(rf"""(?:^\s*import |["'])({PACKAGE}\.[\w.]+)""", re.MULTILINE)
 DATA_FILE = re.compile(r"""["']([\w/.-]+\.(?:html|j2|jinja|css|js|json|yaml|tsv|txt|svg|mplstyle|rst))["']""")
-STRING = r""""{3}(?:[^\\]|\\.)*?"{3}|'{3}(?:[^\\]|\\.)*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-# A line end, with the comment and blank lines around it, and the docstring that may follow. Strings are passed over.
-COMMENTS = re.compile(
-    rf"""(?:\A|(?<=:))(?:\s|#[^\n]*)*+(?<![^\n ])r?(?="{{3}})(?>{STRING})(?=\n)|({STRING})|(?: *(?:#[^\n]*)?\n)+""",
-    re.DOTALL,
-)
+STRING = "|".join([r'"{3}(?:[^\\]|\\.)*?"{3}', r"'{3}(?:[^\\]|\\.)*?'{3}", r'"(?:[^"\\]|\\.)*"', r"'(?:[^'\\]|\\.)*'"])
+STRING_OR_LINE_ENDS = re.compile(rf"({STRING})|(?: *+(?:#[^\n]*)?\n)+", re.DOTALL)
+DOCSTRING = re.compile(rf'(\A\n?|:\n) *r?(?=""")(?>{STRING})\n', re.DOTALL)
+
+
+def without_comments(code: str) -> str:
+    """Python code without its comments, blank lines and docstrings."""
+    return DOCSTRING.sub(r"\1", STRING_OR_LINE_ENDS.sub(lambda match: match[1] or "\n", code))
 
 
 class Sources:
@@ -31,11 +33,14 @@ class Sources:
         self._locate = locate
         self._find = cache(lambda name: locate(name).is_file())
         self._imports = cache(lambda name: set(self._uses(name)))
-        self._hash = cache(lambda name: _sha256(self._content(name)))
+        self._code = cache(self._content)
 
     def code(self, script: str) -> str:
         """A hash of scripts/<script>.py and of all that it imports from the library, wherever these lie."""
-        return _sha256({name: self._hash(name) for name in self.files(f"{script}.py")})[:16]
+        digest = hashlib.sha256()
+        for name in self.files(f"{script}.py"):
+            digest.update(f"{name}\0{self._code(name)}\0".encode())
+        return digest.hexdigest()[:16]
 
     def files(self, start: str) -> list[str]:
         """`start`, the modules that it imports at any depth, and the data files beside them that they name."""
@@ -56,7 +61,7 @@ class Sources:
         return (without_comments(text + "\n") if name.endswith(".py") else text).strip()
 
     def _uses(self, name: str) -> Iterator[str]:
-        text = self._locate(name).read_text(encoding="utf-8")
+        text = self._code(name)
         modules = NAMED_MODULE.findall(text)
         for module, members in FROM_IMPORT.findall(text):
             modules.append(module)

@@ -138,7 +138,9 @@ class Reruns:
 
     def _tell(self, superseded: Mapping[Path, Path], dropped: Iterable[str]) -> None:
         """Snakemake says only that a job was forced, so the reasons come from us."""
-        causes = {job: reason for job, reason in self.plan.due.items() if reason not in (FOLLOWS, NEW) and not job.shared}
+        causes = {
+            job: reason for job, reason in self.plan.due.items() if reason not in (FOLLOWS, NEW) and not job.shared
+        }
         counts = Counter(job.step for job in causes)
         for job, reason in causes.items():
             if count := counts.pop(job.step, 0):
@@ -156,7 +158,9 @@ class Reruns:
             logger.warning(f"Note: Results that the study no longer asks for {verb} removed: {listing(results)}.")
 
 
-def _run(step: Step, script: Callable[..., None], inputs: Any, outputs: Any, params: Any, wildcards: Any, *more: Any) -> None:
+def _run(
+    step: Step, script: Callable[..., None], inputs: Any, outputs: Any, params: Any, wildcards: Any, *more: Any
+) -> None:
     job = step.job(dict(wildcards.items()), inputs)
     run = partial(script, inputs, outputs, params, wildcards, *more)
     with recording(job):

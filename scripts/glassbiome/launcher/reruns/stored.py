@@ -1,4 +1,4 @@
-"""The care of stored work: each sample's clean reads and counts, which outlive its raw reads and its place in the sheet."""
+"""The care of stored work: clean reads and counts, which outlive a sample's raw reads and its row in the sheet."""
 
 import shutil
 from collections import defaultdict
@@ -52,7 +52,10 @@ def superseded_files(plan: Plan, study: Iterable[Job]) -> dict[Path, Path]:
     files = defaultdict(list)
     for job in study:
         if job.sample:
-            files[job.sample] += [*(Path(path) for path in job.outputs if not path.startswith(WORK)), record_path(job.name)]
+            files[job.sample] += [
+                *(Path(path) for path in job.outputs if not path.startswith(WORK)),
+                record_path(job.name),
+            ]
     places = {}
     for job in plan.due:
         if job.raw and not _can_be_made_again(job, plan):
