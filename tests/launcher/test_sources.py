@@ -1,9 +1,10 @@
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
-from glassbiome.launcher.sources import Sources
+from glassbiome.launcher.sources import Sources, without_comments
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 FILES = {
@@ -21,7 +22,7 @@ FILES = {
 def code(folder, edited=None):
     for name, text in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text + "#" * (name == edited))
+        (folder / name).write_text(text + "EDITED = 1\n" * (name == edited))
     return Sources(folder.joinpath).code("step")
 
 
@@ -44,3 +45,33 @@ def test_the_patterns_find_every_import_that_pythons_parser_does():
         assert {name for name in files if (SCRIPTS / name).is_file()} <= set(
             sources.files(str(path.relative_to(SCRIPTS)))
         )
+
+
+def test_comments_blank_lines_and_docstrings_are_no_code():
+    plain = 'def f(x):\n    return x + "# text"\n'
+    commented = '''"""A module."""
+
+# It's a comment, with one "quote.
+def f(x):  # and another
+    """A docstring.
+
+    With # and 'more'.
+    """
+
+    return x + "# text"
+'''
+    assert without_comments(commented).strip() == plain.strip()
+
+
+def test_nothing_but_comments_and_docstrings_is_taken_from_the_library():
+    def parsed(code):
+        tree = ast.parse(code)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+                del node.body[0]
+        return ast.dump(tree)
+
+    for path in SCRIPTS.rglob("*.py"):
+        # A body that is only a docstring would be left empty, which Python cannot parse.
+        code = re.sub(r'(?m)^( +)(""".*""")\n(?=\n\n|\Z|\n(?!\1))', r"\1\2\n\1pass\n", path.read_text())
+        assert ast.dump(ast.parse(without_comments(code))) == parsed(code), path
