@@ -18,26 +18,31 @@ from pathlib import Path
 
 import numpy as np
 
-from glassbiome.demo.databases import write_rows, write_taxonomy
-from glassbiome.demo.dna import DNA, LETTERS, encode, random_dna, write_fasta
+from glassbiome.demo.databases import write_taxonomy
+from glassbiome.demo.dna import DNA, LETTERS, encode, mutate, random_dna, write_fasta
 from glassbiome.demo.sequencing import Fragments, Sequencer
 from glassbiome.reads.genes.counting import Counting
 from glassbiome.reads.genes.gene_map import GeneMap
 from glassbiome.reads.genes.hits import GeneHits
 from glassbiome.reads.references.indexes import index_bwa
 from glassbiome.reads.sequences.fasta import read_fasta
+from glassbiome.tables.writing import write_rows
 
 ROOT = Path(__file__).resolve().parents[1]
 SEQUENCES = Path(os.environ.get("GLASSBIOME_DATA", ROOT.parent / "shared" / "data")).resolve() / "sequences"
+SAMPLES = ("a", "b")
 HOST_BASES = 250_000_000
 HOST_SHARE = 0.02
 MIN_MATCH = 45
+HOMOLOGS = (0.06, 0.09, 0.12, 0.15)  # each gene has a homolog at each of these distances
 OPEN_READING_FRAME = re.compile(rb"ATG(?:(?!TAA|TAG|TGA)...){99,}+(?:TAA|TAG|TGA)")
 
 
 def work_folder(description: str) -> Path:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("folder", type=Path, help="where references, indexes and reads are kept; about 10 GB")
+    parser.add_argument(
+        "folder", type=Path, help="where references, indexes and reads are kept; about 5 GB, or 35 GB at full size"
+    )
     folder = parser.parse_args().folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -71,7 +76,7 @@ def human() -> dict[str, DNA]:
 
 
 class Community:
-    """Ten real genomes, their open reading frames as a catalogue, and a host of real human sequence and padding."""
+    """Ten real genomes; a catalogue of their open reading frames and homologs; a host of human sequence and padding."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -85,30 +90,23 @@ class Community:
         self.genes = [_open_reading_frames(sequence) for sequence in self.sequences.values()]
         if not (folder / "config.yaml").exists():
             self._write_references()
-        self.snakemake("--", "references")
 
-    def snakemake(self, *arguments: str) -> None:
-        study = [
-            "--snakefile",
-            ROOT / "Snakefile",
-            "--directory",
-            self.folder,
-            "--configfile",
-            self.folder / "config.yaml",
-        ]
-        command = [sys.executable, "-m", "snakemake", *study, "--cores", "2", "--quiet", "all", *arguments]
+    def snakemake(self, *arguments: str, study: Path | None = None) -> None:
+        folder = study or self.folder
+        places = ["--snakefile", ROOT / "Snakefile", "--directory", folder, "--configfile", folder / "config.yaml"]
+        command = [sys.executable, "-m", "snakemake", *places, "--cores", "2", "--quiet", "all", *arguments]
         subprocess.run(command, check=True)
 
     def index(self, pattern: str) -> Path:
-        """A file that the workflow built, as in `host-*/bwa.bwt`."""
-        return next((self.folder / "resources").glob(pattern))
+        """A file that the workflow built, as in `host-*/screen.seeds`."""
+        return max((self.folder / "resources").glob(pattern), key=lambda path: path.stat().st_mtime)
 
-    def bwa_catalog(self) -> Path:
-        """The index that the paper's aligner needs."""
-        prefix = self.folder / "published" / "catalog"
-        if not prefix.with_suffix(".sa").exists():
-            index_bwa(self.folder / "catalog.fa", prefix)
-        return prefix
+    def bwa_index(self, name: str) -> Path:
+        """The BWA index of host.fa or catalog.fa. It lies beside that file, where the workflow uses it as it is."""
+        fasta = self.folder / f"{name}.fa"
+        if not fasta.with_suffix(".fa.sa").exists():
+            index_bwa(fasta, fasta)
+        return fasta
 
     def simulate(self, name: str, pairs: int, divergence: float, seed: int) -> tuple[dict[str, float], GeneHits]:
         """Write a sample of 150-base pairs. Return its true genome copies per species, and its true gene hits."""
@@ -147,34 +145,35 @@ class Community:
         write_fasta(folder / "host.fa", [*human().items(), *padding])
         sequences = self.sequences.values()
         genes = [dna[start:end] for dna, spans in zip(sequences, self.genes, strict=True) for start, end in spans]
-        write_fasta(folder / "catalog.fa", [(f"gene{i}", gene) for i, gene in enumerate(genes)])
-        rows = [(f"gene{i}", *functions) for i, functions in enumerate(_invent_functions(rng, genes))]
-        write_rows(folder / "annotations.tsv", [("#gene", "KEGG_KOs", "OGs"), *rows])
+        functions = list(_invent_functions(rng, genes))
+        homologs = [mutate(rng, gene, distance) for distance in HOMOLOGS for gene in genes]
+        # Every other homolog has functions of its own, so that a read given to the wrong gene shows in the profile.
+        functions += [functions[i % len(genes)] if i % 2 else _random_functions(rng) for i in range(len(homologs))]
+        write_fasta(folder / "catalog.fa", [(f"gene{i}", gene) for i, gene in enumerate(genes + homologs)])
+        rows = [(f"gene{i}", *each) for i, each in enumerate(functions)]
+        write_rows([("#gene", "KEGG_KOs", "OGs"), *rows], folder / "annotations.tsv")
         write_fasta(folder / "genomes.fa", self.sequences.items())
         lineages = {
             name: ("Bacteria", "P", "C", "O", "F", species.partition("_")[0], species, strain)
             for name, species, strain in zip(self.sequences, self.species, self.strains, strict=True)
         }
         write_taxonomy(folder, lineages)
-        samples = [(name, "control", f"{name}_1.fastq.gz", f"{name}_2.fastq.gz") for name in ("a", "b")]
-        write_rows(folder / "samples.tsv", [("sample", "condition", "fq1", "fq2"), *samples])
-        for path in (folder / name for sample in samples for name in sample[2:]):
+        genomes = {str(SEQUENCES / f"genomes/{lineage[-1]}.fna.gz"): lineage for lineage in lineages.values()}
+        ranked = (";".join(map("{}__{}".format, "dpcofgs", lineage)) for lineage in genomes.values())
+        write_rows(zip((Path(path).name for path in genomes), ranked, strict=True), folder / "lineages.tsv")
+        samples = [(name, "control", *(folder / f"{name}_{mate}.fastq.gz" for mate in (1, 2))) for name in SAMPLES]
+        write_rows([("sample", "condition", "fq1", "fq2"), *samples], folder / "samples.tsv")
+        for path in (path for sample in samples for path in sample[2:]):
             path.touch()
         taxonomy = {"genomes": "genomes.fa", "seqid_map": "seqid2taxid.map", "nodes": "nodes.dmp", "names": "names.dmp"}
-        references = {
-            "host": "host.fa",
-            "catalog": "catalog.fa",
-            "annotations": "annotations.tsv",
-            "centrifuge": taxonomy,
-        }
-        config = {
-            "samples": "samples.tsv",
-            "case": "case",
-            "control": "control",
-            "models": [],
-            "references": references,
-        }
-        (folder / "config.yaml").write_text(json.dumps(config))
+        sylph = {"genomes": list(genomes), "taxonomy": "lineages.tsv"}
+        self.configure(folder, centrifuge=taxonomy, sylph=sylph)
+
+    def configure(self, study: Path, **references: object) -> None:
+        """Write the config of a study of the samples, against the catalogue in that study's folder."""
+        given = {"host": str(self.folder / "host.fa"), "catalog": "catalog.fa", "annotations": "annotations.tsv"}
+        labels = {"samples": str(self.folder / "samples.tsv"), "case": "case", "control": "control"}
+        (study / "config.yaml").write_text(json.dumps(labels | {"models": [], "references": given | references}))
 
 
 def _open_reading_frames(sequence: DNA) -> np.ndarray:
@@ -196,8 +195,12 @@ def _invent_functions(rng: np.random.Generator, genes: list[DNA]) -> Iterator[tu
     for gene in genes:
         strands = [LETTERS[strand].tobytes() for strand in (gene, 3 - gene[::-1])]
         words = [match[1] for strand in strands for match in re.finditer(rb"(?=(ACG.{27}))", strand)]
-        kos = ",".join(f"K{ko:05}" for ko in rng.integers(5000, size=rng.choice(3, p=[0.45, 0.5, 0.05])))
-        groups = ",".join(f"COG{group:05}" for group in rng.integers(20_000, size=rng.choice(3, p=[0.15, 0.6, 0.25])))
-        functions = next((known[word] for word in words if word in known), (kos, groups))
+        functions = next((known[word] for word in words if word in known), _random_functions(rng))
         known.update(dict.fromkeys(words, functions))
         yield functions
+
+
+def _random_functions(rng: np.random.Generator) -> tuple[str, str]:
+    kos = ",".join(f"K{ko:05}" for ko in rng.integers(5000, size=rng.choice(3, p=[0.45, 0.5, 0.05])))
+    groups = ",".join(f"COG{group:05}" for group in rng.integers(20_000, size=rng.choice(3, p=[0.15, 0.6, 0.25])))
+    return kos, groups

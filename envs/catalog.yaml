@@ -8,8 +8,9 @@ dependencies:
   - minimap2=2.24
   - pip=26.2.1
   - pip:
-      - dnaio==1.2.4
       - isal==1.9.1
+      - llvmlite==0.50.0
+      - numba==0.68.1
       - numpy==2.4.6
       - pysam==0.24.1
       - xopen==2.1.0

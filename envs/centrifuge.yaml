@@ -6,6 +6,8 @@ dependencies:
   - centrifuge-core=1.0.4.2
   - pip=26.2.1
   - pip:
-      - dnaio==1.2.4
       - isal==1.9.1
+      - llvmlite==0.50.0
+      - numba==0.68.1
+      - numpy==2.4.6
       - xopen==2.1.0

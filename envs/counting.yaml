@@ -5,7 +5,6 @@ dependencies:
   - pip=26.2.1
   - pip:
       - charset-normalizer==3.5.3
-      - dnaio==1.2.4
       - isal==1.9.1
       - numpy==2.4.6
       - scipy==1.17.1

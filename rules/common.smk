@@ -53,7 +53,9 @@ CHECK_FILES = workflow.is_main_process and not workflow.modifier.skip_validation
 CONFIG_FILES = workflow.overwrite_configfiles if workflow.modifier.is_main_snakefile() else []
 with checked():
     config, SHEET = load_study(config, CONFIG_FILES, workflow_file, CHECK_FILES)
-FILES_AT_START = {path: fingerprint(path) for path in user_files(config)} if CHECK_FILES and "demo" not in config else {}
+FILES_AT_START = (
+    {path: fingerprint(path) for path in user_files(config)} if CHECK_FILES and "demo" not in config else {}
+)
 if workflow.is_main_process:
     for note in SHEET.notes:
         logger.warning(f"Note: {note}")
@@ -65,6 +67,8 @@ PROFILES = READ_PROFILES + TABLE_PROFILES
 TARGETS = []
 NOTES = []
 OTHER_PROGRAMS = []
+# They also add functions to call once the jobs of a real or dry run are known.
+BEFORE_FIRST_JOB = []
 
 
 wildcard_constraints:
@@ -86,3 +90,6 @@ def scaled(base, per_input_mb=0):
         return math.ceil((base + per_input_mb * size_mb) * attempt)
 
     return amount
+
+
+include: "limits.smk"

@@ -16,6 +16,7 @@ if "centrifuge" in INDEXES:
             taxonomy=INDEXES["taxonomy"].prefix,
         output:
             counts="results/work/counts/taxa.npz",
+            notes="results/work/notes/count_taxa.tsv",
         log:
             "results/logs/count_taxa.log",
         conda:
@@ -31,6 +32,35 @@ if "centrifuge" in INDEXES:
         script:
             "../scripts/count_taxa.py"
 
+    NOTES.append(rules.count_taxa.output.notes)
+
+
+if "sylph" in INDEXES:
+
+    rule count_sylph:
+        input:
+            genomes=expand(rules.profile_sylph.output.genomes, sample=STEMS),
+            taxonomy=REFERENCES.file(config["references"]["sylph"]["taxonomy"]),
+        output:
+            counts="results/work/counts/sylph.npz",
+            notes="results/work/notes/count_sylph.tsv",
+        log:
+            "results/logs/count_sylph.log",
+        conda:
+            "../envs/counting.yaml"
+        threads: 1
+        resources:
+            mem_mb=scaled(1000, 2),
+            runtime=scaled(10),
+        params:
+            code=code("count_sylph"),
+            samples=sample_ids,
+            settings={key: config["taxa"][key] for key in ("rank", "domains")},
+        script:
+            "../scripts/count_sylph.py"
+
+    NOTES.append(rules.count_sylph.output.notes)
+
 
 rule check_samples:
     input:
@@ -43,6 +73,8 @@ rule check_samples:
     output:
         qc="results/qc/samples.tsv",
         checksums="results/qc/inputs.tsv",
+        multiqc=directory("results/qc/multiqc"),
+        notes="results/work/notes/check_samples.tsv",
     log:
         "results/logs/check_samples.log",
     localrule: True
@@ -136,5 +168,6 @@ rule merge_profile:
         "../scripts/merge_profile.py"
 
 
+NOTES.append(rules.check_samples.output.notes)
 TARGETS.append(rules.check_samples.output.qc)
 TARGETS.extend(expand(rules.merge_profile.output.profile, profile=READ_PROFILES))

@@ -1,8 +1,13 @@
 # The steps that run once per sample: trimming, host removal, alignment to the catalogue and classification.
 
+from glassbiome.reads.host.leftovers import remove_unfiltered_reads
 from glassbiome.reads.references.checks import refuse_own_outputs
 
 READS = config["reads"]
+# Poor ends are cut at the usual Q20. The longest run of good bases is the paper's rule, and so has its value.
+READS.setdefault("min_quality", {"ends": 20, "longest_run": 25}[READS["trimming"]])
+DOWNLOAD = "results/work/ena/{accession}"
+TRIMMED_READS = "results/work/trimmed/{sample}.fastq.gz"
 CLEAN_READS = "results/reads/{sample}.fastq.gz"
 
 if CHECK_FILES:
@@ -20,9 +25,25 @@ def fastq_runs(wildcards):
     return [[file for file in (run.fq1, run.fq2) if file] for run in runs_of(wildcards) if run.fq1]
 
 
+def remove_leftovers():
+    """Unfiltered reads stay only for a job of this run, or for a sample of the study that has no clean reads yet."""
+    if workflow.dryrun or not workflow.is_main_process:
+        return
+    needed = {str(path) for job in workflow.dag.needrun_jobs() for path in (*job.input, *job.output)}
+    for stem, sample in SHEET.slugs.items():
+        if not os.path.exists(CLEAN_READS.format(sample=stem)):
+            needed.add(TRIMMED_READS.format(sample=stem))
+            needed.update(DOWNLOAD.format(accession=run.accession) for run in SHEET.samples[sample].runs)
+    if removed := remove_unfiltered_reads(needed):
+        logger.warning(f"Note: Unfiltered reads that an earlier run left are removed: {', '.join(map(str, removed))}.")
+
+
+BEFORE_FIRST_JOB.append(remove_leftovers)
+
+
 rule download_run:
     output:
-        folder=temp(directory("results/work/ena/{accession}")),
+        folder=temp(directory(DOWNLOAD)),
     log:
         "results/logs/download_run/{accession}.log",
     wildcard_constraints:
@@ -34,6 +55,7 @@ rule download_run:
     resources:
         mem_mb=scaled(200),
         runtime=scaled(600),
+        downloads=1,
     params:
         code=code("download_run"),
         api_url=lambda wildcards: READS["ena_url"],
@@ -44,9 +66,11 @@ rule download_run:
 rule trim_reads:
     input:
         fastq=lambda wildcards: [file for run in fastq_runs(wildcards) for file in run],
-        downloads=lambda wildcards: [f"results/work/ena/{run.accession}" for run in runs_of(wildcards) if run.accession],
+        downloads=lambda wildcards: [
+            DOWNLOAD.format(accession=run.accession) for run in runs_of(wildcards) if run.accession
+        ],
     output:
-        reads=temp("results/work/trimmed/{sample}.fastq.gz") if READS["remove_host"] else CLEAN_READS,
+        reads=temp(TRIMMED_READS) if READS["remove_host"] else CLEAN_READS,
         tally="results/qc/trim_reads/{sample}.json",
     log:
         "results/logs/trim_reads/{sample}.log",
@@ -54,14 +78,14 @@ rule trim_reads:
     priority: 1
     conda:
         "../envs/trimming.yaml"
-    threads: 1
+    threads: min(ALIGNER_THREADS, 3)  # one thread decompresses, and cannot keep more than these busy
     resources:
-        mem_mb=scaled(300),
+        mem_mb=scaled(500),
         runtime=scaled(60, 0.01),
     params:
         code=code("trim_reads"),
         runs=fastq_runs,
-        settings={key: READS[key] for key in ("min_quality", "min_length", "phred")},
+        settings={key: READS[key] for key in ("trimming", "min_quality", "min_length", "phred")},
     script:
         "../scripts/trim_reads.py"
 
@@ -85,11 +109,12 @@ if "host" in INDEXES:
             "../envs/host.yaml"
         threads: ALIGNER_THREADS
         resources:
-            mem_mb=scaled(2000, 1.5),
+            mem_mb=holding_reference("remove_host", 1200),
             runtime=scaled(60, 0.01),
         params:
             code=code("remove_host"),
             prefix=lambda wildcards: INDEXES["host"].prefix,
+            screen=lambda wildcards, input: INDEXES["host_screen"].prefix if "host_screen" in INDEXES else None,
             settings={"min_size": READS["min_match"], "min_identity": READS["host_identity"]},
         script:
             "../scripts/remove_host.py"
@@ -111,7 +136,7 @@ if "catalog" in INDEXES:
             "../envs/catalog.yaml"
         threads: ALIGNER_THREADS
         resources:
-            mem_mb=scaled(4000, 1.6),
+            mem_mb=holding_reference("map_catalog", 1500 if REFERENCES.aligner == "seeds" else 4000),
             runtime=scaled(60, 0.01),
         params:
             code=code("map_catalog"),
@@ -141,11 +166,36 @@ if "centrifuge" in INDEXES:
             "../envs/centrifuge.yaml"
         threads: ALIGNER_THREADS
         resources:
-            mem_mb=scaled(2000, 1.2),
+            mem_mb=holding_reference("profile_taxa", 1500),
             runtime=scaled(60, 0.01),
         params:
             code=code("profile_taxa"),
             prefix=lambda wildcards: INDEXES["centrifuge"].prefix,
-            min_size=READS["min_match"],
+            settings={"min_size": READS["min_match"]},
         script:
             "../scripts/profile_taxa.py"
+
+
+if "sylph" in INDEXES:
+
+    rule profile_sylph:
+        input:
+            reads=CLEAN_READS,
+            files=INDEXES["sylph"].files,
+        output:
+            genomes="results/counts/{sample}.sylph.json",
+        log:
+            "results/logs/profile_sylph/{sample}.log",
+        benchmark:
+            "results/benchmarks/profile_sylph/{sample}.tsv"
+        conda:
+            "../envs/sylph.yaml"
+        threads: min(ALIGNER_THREADS, 4)
+        resources:
+            mem_mb=scaled(3000),
+            runtime=scaled(20, 0.005),
+        params:
+            code=code("profile_sylph"),
+            prefix=lambda wildcards: INDEXES["sylph"].prefix,
+        script:
+            "../scripts/profile_sylph.py"

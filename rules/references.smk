@@ -1,8 +1,10 @@
 # Downloads and indexes. One that is prebuilt, or finished in a shared directory, has no rule.
 
 import re
+from functools import partial
 
 from glassbiome.reads.references.locations import References, references_used
+from glassbiome.reads.references.memory import SMALLER, needed_mb
 
 REFERENCES = References(config)
 REFERENCES_USED = references_used(config)
@@ -13,6 +15,19 @@ ALIGNER_THREADS = config["reads"]["threads"]
 
 def must_build(name):
     return name in INDEXES and bool(INDEXES[name].sources)
+
+
+def holding_reference(step, spare_mb):
+    """The memory of a step that holds a reference: what that needs, and some to spare, which grows with each retry."""
+    MEMORY_NEEDS[step] = partial(needed_mb, step, REFERENCES)
+    MEMORY_REMEDIES.update(SMALLER)
+
+    def amount(wildcards, attempt):
+        if REFERENCES.downloads:  # their sizes were not known before the first job
+            refuse_what_does_not_fit([step] if workflow.scheduler else [])
+        return math.ceil((MEMORY_NEEDS[step]() + spare_mb) * (1 + attempt) / 2)
+
+    return amount
 
 
 def per_base(amount, index):
@@ -40,6 +55,7 @@ rule download_reference:
     resources:
         mem_mb=scaled(200),
         runtime=scaled(600),
+        downloads=1,
     params:
         code=code("download_reference"),
         url=lambda wildcards: REFERENCES.downloads[wildcards.download],
@@ -62,7 +78,7 @@ if must_build("host"):
             "../envs/host.yaml"
         threads: 1
         resources:
-            mem_mb=scaled(1000, per_base(4, INDEXES["host"])),
+            mem_mb=holding_reference("index_host", 500),
             runtime=scaled(10, per_base(0.05, INDEXES["host"])),
         params:
             code=code("index_host"),
@@ -84,12 +100,13 @@ if must_build("host_screen"):
             "results/benchmarks/index_host_screen.tsv"
         conda:
             "../envs/host.yaml"
-        threads: min(ALIGNER_THREADS, 3)
+        threads: 1
         resources:
-            mem_mb=scaled(1000, per_base(13, INDEXES["host_screen"])),
+            mem_mb=holding_reference("index_host_screen", 500),
             runtime=scaled(10, per_base(0.01, INDEXES["host_screen"])),
         params:
             code=code("index_host_screen"),
+            prefix=lambda wildcards: INDEXES["host_screen"].prefix,
         script:
             "../scripts/index_host_screen.py"
 
@@ -107,9 +124,9 @@ if must_build("catalog"):
             "results/benchmarks/index_catalog.tsv"
         conda:
             "../envs/catalog.yaml"
-        threads: 1 if REFERENCES.aligner == "bwa" else min(ALIGNER_THREADS, 3)
+        threads: min(ALIGNER_THREADS, 3) if REFERENCES.aligner == "minimap2" else 1
         resources:
-            mem_mb=scaled(1000, per_base(4 if REFERENCES.aligner == "bwa" else 7, INDEXES["catalog"])),
+            mem_mb=holding_reference("index_catalog", 500),
             runtime=scaled(10, per_base(0.06 if REFERENCES.aligner == "bwa" else 0.01, INDEXES["catalog"])),
         params:
             code=code("index_catalog"),
@@ -137,10 +154,11 @@ if must_build("gene_map"):
             "../envs/counting.yaml"
         threads: 1
         resources:
-            mem_mb=scaled(1000, 2),
+            mem_mb=holding_reference("index_annotations", 1500),
             runtime=scaled(10, 0.01),
         params:
             code=code("index_annotations"),
+            prefix=lambda wildcards: INDEXES["gene_map"].prefix,
         script:
             "../scripts/index_annotations.py"
 
@@ -160,7 +178,7 @@ if must_build("centrifuge"):
             "../envs/centrifuge.yaml"
         threads: 1 if len(INDEXES["centrifuge"].sources) == 1 else ALIGNER_THREADS
         resources:
-            mem_mb=scaled(1000, 0 if len(INDEXES["centrifuge"].sources) == 1 else per_base(6, INDEXES["centrifuge"])),
+            mem_mb=holding_reference("index_centrifuge", 700),
             runtime=scaled(10, per_base(0.02, INDEXES["centrifuge"])),
         params:
             code=code("index_centrifuge"),
@@ -182,13 +200,38 @@ if must_build("taxonomy"):
             "../envs/centrifuge.yaml"
         threads: 1
         resources:
-            mem_mb=scaled(2000, 0.2),
-            runtime=scaled(10, 0.001),
+            mem_mb=holding_reference("extract_taxonomy", 1500),
+            runtime=scaled(10, 0.03),
         params:
             code=code("extract_taxonomy"),
-            prefix=lambda wildcards: INDEXES["centrifuge"].prefix,
+            prefix=lambda wildcards: INDEXES["taxonomy"].prefix,
+            index=lambda wildcards: INDEXES["centrifuge"].prefix,
         script:
             "../scripts/extract_taxonomy.py"
+
+
+if must_build("sylph"):
+
+    rule index_sylph:
+        input:
+            genomes=INDEXES["sylph"].sources,
+        output:
+            database=INDEXES["sylph"].prefix,
+        log:
+            "results/logs/index_sylph.log",
+        benchmark:
+            "results/benchmarks/index_sylph.tsv"
+        conda:
+            "../envs/sylph.yaml"
+        threads: 1
+        resources:
+            mem_mb=holding_reference("index_sylph", 700),
+            runtime=scaled(10, per_base(0.001, INDEXES["sylph"])),
+        params:
+            code=code("index_sylph"),
+            prefix=lambda wildcards: INDEXES["sylph"].prefix,
+        script:
+            "../scripts/index_sylph.py"
 
 
 rule record_references:

@@ -13,6 +13,7 @@ def code_and_pins(rule):
 
 OWN_RULES = [rule for rule in workflow.rules if rule.module_globals is globals()]
 RERUNS = take_over(workflow, OWN_RULES, TARGETS, code_and_pins)
+RERUNS.before_first_job = BEFORE_FIRST_JOB
 
 # This setting holds for all rules, so a workflow that uses ours as a module makes its own choice.
 if workflow.modifier.is_main_snakefile() and workflow.dag_settings:

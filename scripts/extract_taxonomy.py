@@ -10,4 +10,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    extract_taxonomy(Path(snakemake.params.prefix), Path(snakemake.output.taxonomy))
+    extract_taxonomy(Path(snakemake.params.index), Path(snakemake.params.prefix))

@@ -12,4 +12,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     genes = sequence_lengths(Path(snakemake.input.catalog))
-    build_gene_map(genes, snakemake.input.catalog, Path(snakemake.input.annotations), Path(snakemake.output.gene_map))
+    build_gene_map(genes, snakemake.input.catalog, Path(snakemake.input.annotations), Path(snakemake.params.prefix))

@@ -14,6 +14,6 @@ with logged(snakemake.log[0]):
         Path(snakemake.input.reads),
         Path(snakemake.output.assignments),
         Path(snakemake.params.prefix),
-        snakemake.params.min_size,
-        snakemake.threads,
+        threads=snakemake.threads,
+        **snakemake.params.settings,
     )

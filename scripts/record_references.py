@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.reads.qc.samples import record_references
+from glassbiome.reads.references.record import record_references
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -15,7 +15,7 @@ with logged(snakemake.log[0]):
         Path(snakemake.output.reads),
         Path(snakemake.output.tally),
         Path(snakemake.params.prefix),
-        next(map(Path, snakemake.input.screen), None),
+        Path(snakemake.params.screen) if snakemake.params.screen else None,
         threads=snakemake.threads,
         **snakemake.params.settings,
     )

@@ -1,4 +1,4 @@
-"""Trim a sample's runs by quality, into one file."""
+"""Trim a sample's runs, into one file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,5 +19,6 @@ with logged(snakemake.log[0]):
         [[Path(file) for file in run if file] for run in runs],
         Path(snakemake.output.reads),
         Path(snakemake.output.tally),
+        threads=snakemake.threads,
         **snakemake.params.settings,
     )

@@ -2,8 +2,10 @@
 include:
   comorbidity: [none]
 reads:
+  trimming: longest_run
   aligner: bwa
   host_screen: false
 counting:
+  multiple: dist1
   normalization: raw
 models: [ebm_paper]

@@ -41,6 +41,23 @@ properties:
           names:
             description: NCBI's names.dmp.
             type: string
+      sylph:
+        description: A sylph database or genomes to make one from, and their taxonomy. This gives the profile `sylph`.
+        type: object
+        additionalProperties: false
+        required: [taxonomy]
+        properties:
+          database:
+            description: A .syldb file.
+            type: string
+          genomes:
+            description: FASTA files or globs, with one genome to a file.
+            type: array
+            items: {type: string}
+            minItems: 1
+          taxonomy:
+            description: A table of each genome's file name or accession and its lineage, as sylph-tax and GTDB publish it.
+            type: string
       directory:
         description: Where downloads and indexes are kept. Studies can share it, read-only once it is built.
         type: string
@@ -52,12 +69,17 @@ properties:
     default: {}
     additionalProperties: false
     properties:
+      trimming:
+        description: >-
+          `ends` cuts adapters, poly-G tails and poor ends. `longest_run` is the paper's rule, which keeps each read's
+          longest run of good bases and leaves its adapter.
+        enum: [ends, longest_run]
+        default: ends
       min_quality:
-        description: Each read keeps its longest run of bases of at least this quality. 0 keeps whole reads.
+        description: Bases below this quality are poor. By default it is 20 for `ends` and 25 for `longest_run`. With 0, none is.
         type: integer
         minimum: 0
         maximum: 60
-        default: 25
       min_length:
         description: The fewest bases of a trimmed read. A pair goes when either mate does.
         type: integer
@@ -72,7 +94,7 @@ properties:
         type: boolean
         default: true
       host_screen:
-        description: Whether minimap2 spares BWA the plainly microbial reads. For a human genome it needs about 30 GB of memory.
+        description: Whether the seed index spares BWA the plainly microbial reads. For a human genome it needs about 10 GB of memory.
         type: boolean
         default: true
       min_match:
@@ -93,16 +115,16 @@ properties:
         maximum: 100
         default: 95
       aligner:
-        description: The catalogue's aligner. `bwa` is the paper's `bwa mem -a`.
-        enum: [minimap2, bwa]
-        default: minimap2
+        description: How a read's genes are found. `seeds` is our seed index, and `bwa` is the paper's `bwa mem -a`.
+        enum: [seeds, minimap2, bwa]
+        default: seeds
       min_reads:
         description: A sample with fewer clean fragments is excluded. A pair counts once.
         type: integer
         minimum: 0
         default: 1000
       threads:
-        description: The most threads of one alignment or indexing job. Results do not depend on it.
+        description: The most threads of one trimming, alignment or indexing job. Results do not depend on it.
         type: integer
         minimum: 1
         default: 8
@@ -117,13 +139,15 @@ properties:
     additionalProperties: false
     properties:
       multiple:
-        description: How a fragment that hits several features is shared among them, as in NGLess.
-        enum: [dist1, 1overN, all1, unique_only]
-        default: dist1
+        description: >-
+          `by_gene` shares a fragment among the genes that it hits, and a gene counts for all its groups. The others are
+          NGLess's rules, which share it among the groups.
+        enum: [by_gene, dist1, 1overN, all1, unique_only]
+        default: by_gene
       normalization:
         description: >-
           `normed` divides by length, `scaled` then restores the raw total, and `fpkm` is per kilobase and million.
-          `raw` gives the tables of the paper's NGLess script.
+          `raw` with `multiple: dist1` gives the tables of the paper's NGLess script.
         enum: [raw, normed, scaled, fpkm]
         default: scaled
       length:
@@ -131,7 +155,7 @@ properties:
         enum: [gene, group]
         default: gene
   taxa:
-    description: How Centrifuge's assignments become a profile. A change classifies nothing again.
+    description: How Centrifuge's assignments and sylph's genomes become profiles. A change classifies nothing again.
     type: object
     default: {}
     additionalProperties: false
@@ -151,7 +175,7 @@ properties:
         type: integer
         default: 9606
       min_fragments:
-        description: A taxon is present in a sample when at least this many fragments fit it alone.
+        description: For Centrifuge, a taxon is present in a sample when at least this many fragments fit it alone.
         type: integer
         minimum: 1
         default: 2

@@ -2,12 +2,14 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import dnaio
 import pytest
 
 from glassbiome.demo.design import Design
 from glassbiome.demo.study import simulate
 from glassbiome.reads.genes.gene_map import build_gene_map
-from glassbiome.reads.references.indexes import SCREEN_SEEDS, index_bwa, index_minimap2
+from glassbiome.reads.references.indexes import index_bwa, index_minimap2
+from glassbiome.reads.seeds.building import index_genes, index_host_screen
 from glassbiome.reads.sequences.fasta import read_fasta, sequence_lengths
 from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
 from glassbiome.reads.taxa.taxonomy import extract_taxonomy
@@ -25,13 +27,14 @@ def world(tmp_path_factory):
         references=given,
         host=next(read_fasta(given / "host.fa.gz")).sequence,
         microbe=next(read_fasta(given / "genomes.fa.gz")).sequence,
-        **{name: folder / name for name in ("host_bwa", "screen", "bwa", "minimap2", "centrifuge")},
+        **{name: folder / name for name in ("host_bwa", "screen", "seeds", "bwa", "minimap2", "centrifuge")},
         gene_map=folder / "genes.npz",
         taxonomy=folder / "taxonomy.json",
         trimmed=folder / "trimmed.fastq.gz",
     )
     index_bwa(given / "host.fa.gz", world.host_bwa)
-    index_minimap2(given / "host.fa.gz", world.screen, 1, SCREEN_SEEDS)
+    index_host_screen(given / "host.fa.gz", world.screen)
+    index_genes(given / "catalog.fa.gz", world.seeds)
     index_bwa(given / "catalog.fa.gz", world.bwa)
     index_minimap2(given / "catalog.fa.gz", world.minimap2, 1)
     build_gene_map(sequence_lengths(given / "catalog.fa.gz"), "catalog", given / "annotations.tsv", world.gene_map)
@@ -39,8 +42,20 @@ def world(tmp_path_factory):
     index_centrifuge(sources, world.centrifuge, 1)
     extract_taxonomy(world.centrifuge, world.taxonomy)
     run = [folder / f"reads/north03_{mate}.fastq.gz" for mate in (1, 2)]
-    trim_sample([run], world.trimmed, folder / "tally.json", 25, 45, "auto")
+    trim_sample([run], world.trimmed, folder / "tally.json", 20, 45, "auto")
     return world
+
+
+@pytest.fixture(scope="session")
+def fragments_in():
+    """Reads one of the workflow's own files, with another parser than ours, as tuples of mates."""
+
+    def read(path):
+        with dnaio.open(path, fileformat="fastq", open_threads=0) as file:
+            records = iter(file)
+            return [(record, next(records)) if record.id.endswith("/1") else (record,) for record in records]
+
+    return read
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """The counting rules, worked by hand."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -30,13 +32,39 @@ def test_ambiguity_is_judged_on_features_not_genes(multiple, expected):
     assert count(multiple, "raw") == pytest.approx(expected)
 
 
-def test_the_default_divides_each_fragment_by_its_own_gene_and_keeps_the_total():
+def test_dist1_divides_each_fragment_by_its_own_gene_and_keeps_the_total():
     own_a, own_b = 2 / 100 + (1 / 100 + 1 / 400) / 2, 1 / 200
     to_a = 8 * own_a / (own_a + own_b)
     normed = np.array([own_a + to_a / 400, own_b + (8 - to_a) / 200, 1 / 500, 1 / 500])
     assert count("dist1", "normed") == pytest.approx(normed)
-    assert count() == pytest.approx(normed * 14 / normed.sum())
+    assert count("dist1") == pytest.approx(normed * 14 / normed.sum())
     assert count("dist1", "fpkm") == pytest.approx(normed * 1e9 / 14)
+
+
+def test_by_default_only_the_choice_between_genes_is_ambiguous():
+    # Gene 1 has no fragment of its own, so genes 0 and 2 take those that it shares. C and D each get all of gene 3's.
+    assert count("by_gene", "raw") == pytest.approx([3, 9, 2, 2])
+    normed = np.array([3 / 100, 9 / 200, 2 / 500, 2 / 500])
+    assert count("by_gene", "normed") == pytest.approx(normed)
+    assert count() == pytest.approx(normed * 14 / normed.sum())
+    assert count("by_gene", "normed", "group") == pytest.approx([3 / 500, 9 / 200, 2 / 500, 2 / 500])
+
+
+def test_a_group_nested_in_another_keeps_its_genes_fragments():
+    """Both genes are in the wide group, and only the second is in the narrow one too."""
+    nested = csr_array(np.array([[1, 0], [1, 1]], np.int8))
+    hits = GeneHits.tally([{0}] * 30 + [{1}] * 10, 0)
+    assert Counting(np.array([300, 300]), nested, normalization="raw")(hits)[0] == pytest.approx([40, 10])
+    assert Counting(np.array([300, 300]), nested, "dist1", "raw")(hits)[0] == pytest.approx([40, 0])
+
+
+@given(st.lists(st.frozensets(st.integers(0, 6), min_size=1), max_size=40), st.integers(1, 5))
+def test_batches_merge_into_one_count_for_each_set(gene_sets, parts):
+    hits = GeneHits.merge([GeneHits.tally(gene_sets[i::parts], 0) for i in range(parts)], 0)
+    found = [frozenset(genes.tolist()) for genes in np.split(hits.genes, hits.offsets[1:])[:-1]]
+    assert sorted(zip(map(sorted, found), hits.fragments, strict=True)) == sorted(
+        (sorted(genes), count) for genes, count in Counter(gene_sets).items()
+    )
 
 
 def test_nglesss_normed_divides_by_all_the_genes_of_a_group():
@@ -56,6 +84,8 @@ def test_genes_share_a_fragment_by_their_own_fragments_per_base():
     st.sampled_from(["gene", "group"]),
 )
 def test_each_annotated_fragment_counts_once(gene_sets, multiple, normalization, length):
+    values, counted = Counting(LENGTHS, MEMBERSHIP, "by_gene", "scaled", length)(GeneHits.tally(gene_sets, 0))
+    assert values.sum() == pytest.approx(counted)
     values, counted = Counting(LENGTHS, MEMBERSHIP, multiple, normalization, length)(GeneHits.tally(gene_sets, 0))
     assert values.sum() == pytest.approx(counted)
     assert counted == sum(genes != {4} for genes in gene_sets)

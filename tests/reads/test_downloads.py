@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from glassbiome.errors import UserError
-from glassbiome.reads.downloads import curl as download
+from glassbiome.reads.downloads import curl
 from glassbiome.reads.downloads.curl import fetch
 from glassbiome.reads.downloads.ena import download_run, run_files
 
@@ -59,7 +59,7 @@ class Archive(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(download, "WAITS", (0, 0))
+    monkeypatch.setattr(curl, "RETRIES", 1)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Archive) as server:
         server.files, server.faults, server.requests, server.resumes = {"/f": DATA}, [], [], True
@@ -79,7 +79,7 @@ def test_a_download_goes_on_after_each_break(server, tmp_path):
 @pytest.mark.parametrize("change", ["nothing", "the file", "no resuming"])
 def test_a_later_call_resumes_only_the_same_file(server, tmp_path, change):
     server.faults = ["cut", 503, 503]
-    with pytest.raises(UserError, match="3 times in a row"):
+    with pytest.raises(UserError, match="cannot be downloaded.*503"):
         fetch(f"{server.url}/f", tmp_path / "f")
     assert not (tmp_path / "f").exists()
     server.files["/f"] = DATA[::-1] if change == "the file" else DATA

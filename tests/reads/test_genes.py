@@ -9,7 +9,7 @@ import pytest
 
 from glassbiome.errors import UserError
 from glassbiome.reads.counts import load_labels, load_values
-from glassbiome.reads.genes.annotations import read_annotations
+from glassbiome.reads.genes.annotations import features_in, read_annotations
 from glassbiome.reads.genes.catalog import map_catalog
 from glassbiome.reads.genes.functions import count_functions, count_genes
 from glassbiome.reads.genes.gene_map import GeneMap, build_gene_map
@@ -46,7 +46,7 @@ def test_functional_maps_as_people_save_them(tmp_path, text):
     [
         ("sequences/annotation/IGC_99genes.mocat_functional.map.gz", "K06872", "COG1512"),
         ("formats/emapper_v2.annotations", "K06942", "COG0012@2"),
-        ("formats/emapper_v3beta.annotations", "K02588", "Fer4_NifH@2182"),
+        ("formats/emapper_v3beta.annotations", "K02588", "P53@7742|HX-17"),
     ],
 )
 def test_real_annotation_files(public_data, tmp_path, name, ko, group):
@@ -56,6 +56,20 @@ def test_real_annotation_files(public_data, tmp_path, name, ko, group):
     assert all(name[0] == "K" and name[1:].isdigit() for name in kos)
     assert group in groups
     assert all("@" in name or "OG" in name for name in groups)
+
+
+@pytest.mark.parametrize(
+    ("cell", "groups"),
+    [
+        ("FamA@131567|A-1*,FamA@2|B-7,FamA@2|b-12", ["FamA@131567|A-1*", "FamA@2|B-7", "FamA@2|b-12"]),
+        ("4QAIK@10239|Viruses,4QUPI@35237|dsDNA viruses, no RNA stage", ["4QAIK@10239", "4QUPI@35237"]),
+        ("4QUPI@35237|dsDNA viruses, no RNA stage,4QPBY@28883|Caudovirales", ["4QUPI@35237", "4QPBY@28883"]),
+        ("COG1@1|root, 42M1@68525|delta/epsilon subdivisions", ["COG1@1", "42M1@68525"]),
+        ("COG1@NOG,0XP@bactNOG|COG2", ["COG1@NOG", "0XP@bactNOG", "COG2"]),
+    ],
+)
+def test_a_groups_clade_is_part_of_its_name_and_its_levels_name_is_not(cell, groups):
+    assert features_in(cell) == groups
 
 
 @pytest.mark.parametrize(
@@ -85,13 +99,13 @@ def test_prebuilt_indexes_list_the_genes_of_their_fasta_file(world, tmp_path):
     assert list(sequence_lengths(world.bwa.with_suffix(".ann"))) == expected
 
 
-@pytest.mark.parametrize("aligner", ["minimap2", "bwa"])
+@pytest.mark.parametrize("aligner", ["seeds", "minimap2", "bwa"])
 def test_kegg_follows_the_true_gene_copies_with_any_number_of_threads(world, tmp_path, aligner):
     stored = [tmp_path / f"{threads}.npz" for threads in (1, 2)]
     for threads, path in enumerate(stored, 1):
         map_catalog(world.trimmed, path, getattr(world, aligner), aligner, 45, 95, threads)
     assert stored[0].read_bytes() == stored[1].read_bytes()
-    count_functions({"north03": stored[0]}, world.gene_map, "kegg", {"multiple": "1overN"}, tmp_path / "counts.npz")
+    count_functions({"north03": stored[0]}, world.gene_map, "kegg", {}, tmp_path / "counts.npz")
     found = pd.Series(load_values(tmp_path / "counts.npz")[0], load_labels(tmp_path / "counts.npz")[0])
     truth = pd.read_csv(world.folder / "truth/kegg.tsv", sep="\t", index_col=0)["north03"]
     assert (found / found.sum()).sub(truth, fill_value=0).abs().sum() / 2 < 0.07
@@ -113,6 +127,14 @@ def test_an_aligner_that_dies_midway_leaves_no_counts(world, fake_program, tmp_p
     fake_program("minimap2", f'{locate("minimap2")} "$@" 2>/dev/null | {cut}; echo out of memory >&2; exit 1')
     with pytest.raises(UserError, match=r"minimap2 failed with status 1.* out of memory"):
         map_catalog(world.trimmed, tmp_path / "hits.npz", world.minimap2, "minimap2", 45, 95, 1)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("aligner", ["minimap2", "bwa"])
+def test_an_aligner_that_stops_early_but_reports_success_is_not_believed(world, fake_program, tmp_path, aligner):
+    fake_program(aligner, f'{locate(aligner)} "$@" 2>/dev/null | head -n 2000')
+    with pytest.raises(UserError, match=f"{aligner} ended without an error, but reported"):
+        map_catalog(world.trimmed, tmp_path / "hits.npz", getattr(world, aligner), aligner, 45, 95, 1)
     assert not list(tmp_path.iterdir())
 
 

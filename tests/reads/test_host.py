@@ -2,13 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 from dnaio import SequenceRecord
 
 from glassbiome.errors import UserError
 from glassbiome.reads.host.removal import remove_host, screen
+from glassbiome.reads.host.screen import CLEARED
 from glassbiome.reads.programs import locate
-from glassbiome.reads.sequences.fragments import read_fragments
 from glassbiome.reads.trimming.sample import trim_sample
 
 
@@ -17,27 +18,29 @@ def origins(fragments):
 
 
 @pytest.fixture(params=["screened", "BWA alone"])
-def remove(request, world, tmp_path):
+def remove(request, world, fragments_in, tmp_path):
     def run(reads):
         index = world.screen if request.param == "screened" else None
         remove_host(
             reads, tmp_path / "out/clean.fastq.gz", tmp_path / "out/host.json", world.host_bwa, index, 45, 90, 1
         )
-        return list(read_fragments(tmp_path / "out/clean.fastq.gz"))
+        return fragments_in(tmp_path / "out/clean.fastq.gz")
 
     return run
 
 
-def test_the_host_reads_go_and_all_others_stay(remove, world, tmp_path):
-    before = origins(read_fragments(world.trimmed))
+def test_the_host_reads_go_and_all_others_stay(remove, world, fragments_in, tmp_path):
+    before = origins(fragments_in(world.trimmed))
     microbial = [name for name in before if ":host/" not in name]
     assert origins(remove(world.trimmed)) == microbial
     assert json.loads((tmp_path / "out/host.json").read_text())["reads_host"] == len(before) - len(microbial) > 100
 
 
-def test_the_screen_spares_bwa_most_microbial_pairs(world):
-    suspects = origins(screen(world.trimmed, world.screen, 1))
-    assert sum(":host/" not in name for name in suspects) < 0.08 * len(origins(read_fragments(world.trimmed)))
+def test_the_screen_spares_bwa_most_microbial_pairs_and_no_host_pair(world, fragments_in):
+    cleared = screen(world.trimmed, world.screen, {}, 1) == CLEARED
+    is_host = np.array([":host/" in name for name in origins(fragments_in(world.trimmed))])
+    assert not cleared[is_host].any()
+    assert cleared[~is_host].mean() > 0.97
 
 
 def test_one_matching_mate_takes_the_pair_and_the_rest_stay_in_step(remove, world, fastq, tmp_path):
@@ -80,13 +83,14 @@ def test_a_short_insert_that_has_lost_every_seed_still_goes(remove, world, fastq
 
 @pytest.mark.parametrize("program", ["bwa", "samtools"])
 def test_a_program_that_dies_leaves_no_reads_behind(remove, world, fake_program, tmp_path, program):
-    fake_program(program, f'{locate(program)} "$@" | head -c 3000; kill -9 $$')
+    fake_program(program, f'{locate(program)} "$@" | head -c 300; kill -9 $$')
     with pytest.raises(UserError, match=f"{program} was ended by SIGKILL"):
         remove(world.trimmed)
     assert not list(tmp_path.rglob("*.*"))
 
 
-def test_a_screen_that_stops_early_but_reports_success_clears_nothing(world, fake_program):
-    fake_program("minimap2", f'{locate("minimap2")} "$@" | head -n 100')
-    with pytest.raises(ValueError, match="shorter"):
-        list(screen(world.trimmed, world.screen, 1))
+def test_a_bwa_that_stops_early_but_reports_success_clears_nothing(remove, world, fake_program, tmp_path):
+    fake_program("bwa", f'{locate("bwa")} "$@" | head -n 100')
+    with pytest.raises(UserError, match="bwa ended without an error, but reported"):
+        remove(world.trimmed)
+    assert not list(tmp_path.rglob("*.*"))

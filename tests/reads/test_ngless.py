@@ -6,11 +6,10 @@ import pysam
 import pytest
 from xopen import xopen
 
-from glassbiome.reads.alignments import is_match, matched_fragments
+from glassbiome.reads.alignments import is_match, matched_references
 from glassbiome.reads.genes.counting import Counting
 from glassbiome.reads.genes.gene_map import GeneMap, build_gene_map
 from glassbiome.reads.genes.hits import GeneHits
-from glassbiome.reads.sequences.fragments import read_fragments
 from glassbiome.reads.trimming.sample import trim_sample
 
 GENE = "122_DCM_0d2-0d45_scaffold97490_1_gene122702"
@@ -46,8 +45,9 @@ def expected_counts(path):
 
 
 def trimmed(paths, tmp_path, min_quality, min_length):
-    trim_sample([paths], tmp_path / "out.fq.gz", tmp_path / "tally.json", min_quality, min_length, "auto")
-    return [(read.sequence, read.qualities) for fragment in read_fragments(tmp_path / "out.fq.gz") for read in fragment]
+    trim_sample([paths], tmp_path / "out.fq.gz", tmp_path / "t.json", min_quality, min_length, "auto", "longest_run")
+    with dnaio.open(tmp_path / "out.fq.gz") as reads:
+        return [(read.sequence, read.qualities) for read in reads]
 
 
 def test_trimming_of_phred_64(ngless, tmp_path):
@@ -85,8 +85,11 @@ def test_size_and_identity(ngless, given, expected, min_size, min_identity):
     passing = [record for record in records if is_match(record, min_size, min_identity)]
     assert 0 < len(passing) < len(records)
     assert places(passing) == places(record for record in wanted if not record.is_unmapped)
-    names = [name for name, _ in matched_fragments(records, min_size, min_identity)]
-    assert names == list(dict.fromkeys(record.query_name for record in passing))
+    names = dict.fromkeys(record.query_name for record in records)
+    matched = [
+        name for name, found in zip(names, matched_references(records, min_size, min_identity), strict=True) if found
+    ]
+    assert matched == list(dict.fromkeys(record.query_name for record in passing))
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ import pytest
 from glassbiome.errors import UserError
 from glassbiome.reads.files import whole
 from glassbiome.reads.references.checks import check_references, default_profiles, refuse_own_outputs, required_programs
-from glassbiome.reads.references.indexes import index_bwa, index_minimap2, index_screen
+from glassbiome.reads.references.indexes import index_bwa, index_minimap2
 from glassbiome.reads.references.locations import BWA_FILES, References
+from glassbiome.reads.seeds.building import index_genes
 
 FASTA = b">chromosome\n" + b"GATTACAGGCTTAACG\n" * 50
 
@@ -40,7 +41,7 @@ def config(profiles=("kegg",), reads=None, **references):
     return {
         "profiles": profiles,
         "references": {key: value for key, value in given.items() if value},
-        "reads": {"remove_host": True, "host_screen": True, "aligner": "minimap2"} | (reads or {}),
+        "reads": {"remove_host": True, "host_screen": True, "aligner": "seeds"} | (reads or {}),
     }
 
 
@@ -121,7 +122,9 @@ def test_clean_reads_need_no_host():
 
 
 @pytest.mark.parametrize(
-    "index", [index_bwa, lambda fasta, path: index_minimap2(fasta, path, 1)], ids=["bwa", "minimap2"]
+    "index",
+    [index_bwa, lambda fasta, path: index_minimap2(fasta, path, 1), index_genes],
+    ids=["bwa", "minimap2", "seeds"],
 )
 @pytest.mark.parametrize(
     "content",
@@ -132,7 +135,7 @@ def test_a_bad_fasta_file_gives_no_index(index, content):
     Path("host.fa").write_bytes(content)
     with pytest.raises(UserError, match=r"host\.fa is not a whole FASTA file"):
         index(Path("host.fa"), Path("out/index"))
-    assert not list(Path("out").iterdir())
+    assert not list(Path().glob("out/*"))
 
 
 def test_bzip2_which_the_aligners_cannot_read_is_indexed():
@@ -146,8 +149,3 @@ def test_what_a_killed_job_left_is_removed_by_the_next():
     with whole(Path("out/reads[1]")) as draft:
         draft.write_text("whole")
     assert [path.name for path in Path("out").iterdir()] == ["reads[1]"]
-
-
-def test_a_screen_too_large_for_the_machine_is_refused_with_the_way_round(tmp_path):
-    with pytest.raises(UserError, match="host_screen: false"):
-        index_screen(tmp_path / "host.fa", tmp_path / "screen.mmi", 1, needed_mb=10**9)

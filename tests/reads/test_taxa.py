@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from glassbiome.demo.databases import write_taxonomy
 from glassbiome.errors import UserError
 from glassbiome.reads.programs import locate
-from glassbiome.reads.sequences.fragments import read_fragments
 from glassbiome.reads.taxa.centrifuge import classify, load_assignments, tally_assignments
 from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
 from glassbiome.reads.taxa.counting import TaxonCounting
@@ -89,21 +88,21 @@ def test_totals_reconcile(assignments, rank):
 
 
 def test_a_fragment_counts_once_however_many_hits_it_has():
-    five_hits = [b"0\t%d\t100\n" % taxid for taxid in (5, 4, 3, 2, 2)]
-    lines = [*five_hits, b"1\t0\t0\n", b"2\t7\t44\n", b"3\t7\t45\n"]
-    assert tally_assignments(lines, 45) == {(2, 3, 4, 5): 1, (): 2, (7,): 1}
+    five_hits = [b"0\tNC_1\t%d\t100\n" % taxid for taxid in (5, 4, 3, 2, 2)]
+    lines = [*five_hits, b"1\tunclassified\t0\t0\n", b"2\tNC_1\t7\t44\n", b"3\tNC_1\t7\t45\n", b"4\tspecies\t7\t45\n"]
+    assert tally_assignments(lines, 45) == {(2, 3, 4, 5): 1, (): 2, (7,): 1, (-7,): 1}
 
 
 def test_assignments_of_format_1_still_open():
     assert load_assignments(Path(__file__).parent / "stored/v1.taxa.json") == {(): 3, (562,): 20, (562, 620): 4}
 
 
-def test_species_follow_the_true_genome_copies_with_any_number_of_threads(world, tmp_path):
+def test_species_follow_the_true_genome_copies_with_any_number_of_threads(world, fragments_in, tmp_path):
     for threads in (1, 2):
         classify(world.trimmed, tmp_path / f"{threads}.json", world.centrifuge, 45, threads)
     assert (tmp_path / "1.json").read_bytes() == (tmp_path / "2.json").read_bytes()
     abundances, fates = count(load_assignments(tmp_path / "1.json"), taxonomy=Taxonomy.load(world.taxonomy))
-    origins = Counter(fragment[0].comment.split(":")[1] for fragment in read_fragments(world.trimmed))
+    origins = Counter(fragment[0].comment.split(":")[1] for fragment in fragments_in(world.trimmed))
     assert fates.total() == origins.total()
     assert (fates["taxa_host"], fates["taxa_viruses"]) == (origins["host/1"], origins["phiX/1"])
     truth = pd.read_csv(world.folder / "truth/taxa.tsv", sep="\t", index_col=0)["north03"]
@@ -116,12 +115,17 @@ def test_reads_that_never_match_perfectly_still_count(world, fastq, tmp_path):
     pieces = [world.microbe[start : start + 100] for start in range(0, 7100, 10)]
     reads = [(f"r{i}", piece[:50] + "CGTA"["ACGT".index(piece[50])] + piece[51:]) for i, piece in enumerate(pieces)]
     trim_sample(
-        [[fastq("reads.fq", *reads, ("junk", "AC" * 50))]], tmp_path / "r.fq.gz", tmp_path / "t.json", 25, 45, 33
+        [[fastq("reads.fq", *reads, ("junk", "AC" * 50), ("unknown", "ACN" * 30))]],
+        tmp_path / "r.fq.gz",
+        tmp_path / "t.json",
+        0,
+        45,
+        33,
     )
     classify(tmp_path / "r.fq.gz", tmp_path / "taxa.json", world.centrifuge, 45, 1)
     abundances, fates = count(load_assignments(tmp_path / "taxa.json"), taxonomy=Taxonomy.load(world.taxonomy))
     assert by_last_name(abundances) == pytest.approx({"Alphabacter_primus": 710})
-    assert fates == {"reads_taxa": 710, "taxa_unclassified": 1}
+    assert fates == {"reads_taxa": 710, "taxa_unclassified": 2}
 
 
 @pytest.fixture

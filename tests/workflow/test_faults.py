@@ -15,7 +15,7 @@ PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 DYING_ALIGNER = """\
 #!/usr/bin/env bash
 # Only once: passes on the first alignments, then dies.
-if [[ " $* " != *" -d "* ]] && [[ $1 != index ]] && [[ $1 ]] && mkdir {mark} 2>/dev/null; then
+if [[ $1 != index ]] && [[ $1 ]] && mkdir {mark} 2>/dev/null; then
     {program} "$@" | head -n {lines}
     kill -9 $$
 fi
@@ -53,15 +53,15 @@ def run_with_kills(study, wanted):
 
 
 def test_a_dying_aligner_costs_one_sample_and_after_kills_one_core_gives_the_same_tables(fresh, small, tmp_path):
-    fresh.run("--until", "remove_host", "index_catalog")
-    program = tmp_path / "minimap2"
-    quoted = {"mark": shlex.quote(str(tmp_path / "died")), "program": shlex.quote(shutil.which("minimap2"))}
-    program.write_text(DYING_ALIGNER.format(lines=1000, **quoted))
+    fresh.run("--until", "trim_reads", "index_host", "index_host_screen")
+    program = tmp_path / "bwa"
+    quoted = {"mark": shlex.quote(str(tmp_path / "died")), "program": shlex.quote(shutil.which("bwa"))}
+    program.write_text(DYING_ALIGNER.format(lines=20, **quoted))
     program.chmod(0o755)
-    output = fresh.using(PATH=f"{tmp_path}:{os.environ['PATH']}").run("--until", "map_catalog", succeeds=False)
-    assert "minimap2 was ended by SIGKILL" in output
+    output = fresh.using(PATH=f"{tmp_path}:{os.environ['PATH']}").run("--until", "remove_host", succeeds=False)
+    assert "bwa was ended by SIGKILL" in output
     jobs = fresh.planned()
-    assert (jobs["trim_reads"], jobs["remove_host"], jobs["map_catalog"]) == (0, 0, 1)
+    assert (jobs["trim_reads"], jobs["remove_host"]) == (0, 1)
 
     rules = ["map_catalog", "merge_profile", "train_ebm"]
     assert sorted(run_with_kills(fresh, rules.__contains__)) == rules

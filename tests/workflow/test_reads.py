@@ -12,7 +12,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from glassbiome.demo.databases import write_rows, write_taxonomy
+from glassbiome.demo.databases import write_taxonomy
 from glassbiome.demo.design import Design
 from glassbiome.demo.dna import LETTERS, random_dna
 from glassbiome.demo.study import simulate_study
@@ -21,6 +21,7 @@ from glassbiome.reads.sequences.fasta import read_fasta
 from glassbiome.reads.sequences.fragments import read_fragments
 from glassbiome.tables.profiles import read_profile
 from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.writing import write_rows
 
 
 def qc_of(study):
@@ -60,7 +61,7 @@ def test_real_reads_against_real_references(empty, public_data):
         ("single", "", data / "reads/microbecensus_example.se.fq.gz"),
         ("single", "", "human.fq.gz"),
     ]
-    write_rows(folder / "samples.tsv", [("sample", "condition", "fq1"), *rows])
+    write_rows([("sample", "condition", "fq1"), *rows], folder / "samples.tsv")
     taxonomy = {"seqid_map": "seqid2taxid.map", "nodes": "nodes.dmp", "names": "names.dmp"}
     references = {
         "host": str(data / "human/chrM.fna.gz"),
@@ -96,12 +97,12 @@ def test_empty_and_shallow_samples_are_excluded_and_the_study_goes_on(simulated)
         "mixed": "",
         "poor": "no read survived quality trimming",
         "shallow": "too shallow: 999 clean reads, and reads.min_reads is 1000",
-        "unknown": "; ".join(EMPTY_PROFILES.values()),
+        "unknown": "; ".join(EMPTY_PROFILES[name] for name in ("taxa", "kegg", "eggnog")),
     }
     runs = [[f"reads/north01_{run}_{mate}.fastq.gz" for mate in (1, 2)] for run in "ab"]
     rows = [("mixed", "", *run) for run in [*runs, ["reads/north02_single.fastq.gz"]]]
     rows += [(name, "", f"{name}.gz") for name, reason in reasons.items() if reason]
-    write_rows(folder / "samples.tsv", [("sample", "condition", "fq1", "fq2"), *rows])
+    write_rows([("sample", "condition", "fq1", "fq2"), *rows], folder / "samples.tsv")
     simulated.run()
     qc = qc_of(simulated)
     assert qc.excluded.to_dict() == reasons
@@ -130,9 +131,9 @@ def test_downloads_then_a_second_study_from_the_clean_reads_and_the_shared_index
     addresses = ";".join(f"{server}/{path.name}" for path in files)
     checksums = ";".join(hashlib.md5(path.read_bytes()).hexdigest() for path in files)
     write_rows(
-        folder / "filereport", [("run_accession", "fastq_ftp", "fastq_md5"), ("ERR000001", addresses, checksums)]
+        [("run_accession", "fastq_ftp", "fastq_md5"), ("ERR000001", addresses, checksums)], folder / "filereport"
     )
-    write_rows(folder / "samples.tsv", [("sample", "condition", "run_accessions"), ("a", "", "ERR000001")])
+    write_rows([("sample", "condition", "run_accessions"), ("a", "", "ERR000001")], folder / "samples.tsv")
     names = {"host": "host.fa.gz", "catalog": "catalog.fa.gz", "annotations": "annotations.tsv"}
     references = {key: f"http://{server}/references/{name}" for key, name in names.items()} | {"directory": str(shared)}
     first = simulated.using(no_proxy="127.0.0.1")
@@ -141,13 +142,13 @@ def test_downloads_then_a_second_study_from_the_clean_reads_and_the_shared_index
     assert "Nothing to be done" in first.run()
     clean = folder / "results/reads/a.fastq.gz"
     assert list((folder / "results").rglob("*.fastq.gz")) == [clean]
-    assert {len(fragment) for fragment in read_fragments(clean)} == {2}
+    assert all((np.diff(fragments.firsts) == 2).all() for fragments in read_fragments(clean))
 
     before = {path: path.stat().st_mtime_ns for path in shared.rglob("*")}
     second = replace(first, folder=tmp_path / "second")
     second.folder.mkdir()
     shutil.copy(folder / "config.yaml", second.folder)
-    write_rows(second.folder / "samples.tsv", [("sample", "condition", "fq1"), ("a", "", clean)])
+    write_rows([("sample", "condition", "fq1"), ("a", "", clean)], second.folder / "samples.tsv")
     second.configure(reads={"remove_host": False, "aligner": "bwa"})
     second.run("--forceall")
     assert profile_of(second, "kegg").equals(profile_of(first, "kegg"))

@@ -1,10 +1,10 @@
 """The reference files of a simulated study, each in the format of the real thing."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from glassbiome.demo.dna import DNA, write_fasta
 from glassbiome.demo.organisms import Organism
+from glassbiome.tables.writing import write_rows
 
 RANKS = ("superkingdom", "phylum", "class", "order", "family", "genus", "species", "no rank")
 HUMAN = ("Eukaryota", "Chordata", "Mammalia", "Primates", "Hominidae", "Homo", "Homo sapiens")
@@ -20,8 +20,8 @@ def write_references(folder: Path, organisms: list[Organism], host: DNA, phix: D
     write_fasta(folder / "host.fa.gz", [("host", host)])
     write_fasta(folder / "catalog.fa.gz", [(gene.name, gene.sequence) for gene in genes])
     write_rows(
-        folder / "annotations.tsv",
         [("#gene", "KEGG_KOs", "OGs"), *((gene.name, ",".join(gene.kos), ",".join(gene.groups)) for gene in genes)],
+        folder / "annotations.tsv",
     )
     genomes = {organism.sequence_id: organism.genome for organism in organisms} | {"host": host, "phiX": phix}
     write_fasta(folder / "genomes.fa.gz", genomes.items())
@@ -36,14 +36,14 @@ def write_taxonomy(folder: Path, lineages: dict[str, tuple[str, ...]]) -> None:
     for lineage in lineages.values():
         for depth, name in enumerate(lineage, 1):
             taxids.setdefault(lineage[:depth], NCBI_TAXIDS.get(name, FIRST_INVENTED_TAXID + len(taxids)))
-    write_rows(folder / "seqid2taxid.map", [(name, taxids[lineage]) for name, lineage in lineages.items()])
+    write_rows([(name, taxids[lineage]) for name, lineage in lineages.items()], folder / "seqid2taxid.map")
     write_rows(
-        folder / "nodes.dmp",
         [(taxid, "|", taxids[path[:-1]], "|", RANKS[len(path) - 1], "|") for path, taxid in taxids.items()],
+        folder / "nodes.dmp",
     )
     write_rows(
-        folder / "names.dmp",
         [(taxid, "|", ("root", *path)[-1], "|", "", "|", "scientific name", "|") for path, taxid in taxids.items()],
+        folder / "names.dmp",
     )
 
 
@@ -58,21 +58,16 @@ def _write_kegg(folder: Path, kos: list[str]) -> None:
         if i % 8 == 0:
             hierarchy.append(f"C    {99000 + i // 8} Simulated pathway {1 + i // 8} [PATH:ko{99000 + i // 8}]")
         hierarchy.append(f"D      {ko}  sim{i + 1}; simulated enzyme {i + 1}")
-    write_rows(folder / "kegg_hierarchy.keg", [(line,) for line in [*hierarchy, "!"]])
-    write_rows(folder / "kegg_reactions.tsv", [(f"ko:{ko}", f"rn:R{ko[1:]}") for ko in kos])
+    write_rows([(line,) for line in [*hierarchy, "!"]], folder / "kegg_hierarchy.keg")
+    write_rows([(f"ko:{ko}", f"rn:R{ko[1:]}") for ko in kos], folder / "kegg_reactions.tsv")
     write_rows(
-        folder / "kegg_compounds.tsv",
         [(f"rn:R{ko[1:]}", f"cpd:C{90000 + i // 3 + side}") for i, ko in enumerate(kos) for side in (0, 1)],
+        folder / "kegg_compounds.tsv",
     )
     write_rows(
-        folder / "kegg_names.tsv",
-        [(f"C{90000 + i}", f"Simulated compound {i + 1}") for i in range(len(kos) // 3 + 2)],
+        [(f"C{90000 + i}", f"Simulated compound {i + 1}") for i in range(len(kos) // 3 + 2)], folder / "kegg_names.tsv"
     )
     write_rows(
-        folder / "descriptions.tsv",
         [("feature", "description"), *((ko, f"simulated enzyme {i}") for i, ko in enumerate(kos, 1))],
+        folder / "descriptions.tsv",
     )
-
-
-def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")

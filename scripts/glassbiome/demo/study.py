@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from glassbiome.demo.databases import write_references, write_rows
+from glassbiome.demo.databases import write_references
 from glassbiome.demo.design import CONDITIONS, Design, Participant, sheet_rows
 from glassbiome.demo.dna import random_dna
 from glassbiome.demo.organisms import MARKERS, Organism, invent_host, invent_organisms
 from glassbiome.demo.sequencing import Sequencer
+from glassbiome.tables.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ PHIX_SHARE = 0.005
 def simulate_study(folder: Path, design: Design) -> None:
     """Simulate into `folder`, and add the sheet and config that make it an ordinary study."""
     simulate(folder, design)
-    write_rows(folder / "samples.tsv", sheet_rows(asdict(design)))
+    write_rows(sheet_rows(asdict(design)), folder / "samples.tsv")
     taxonomy = {"genomes": "genomes.fa.gz", "seqid_map": "seqid2taxid.map", "nodes": "nodes.dmp", "names": "names.dmp"}
     config = {
         "samples": "samples.tsv",
@@ -70,7 +71,7 @@ def simulate(folder: Path, design: Design) -> None:
         tallies.append((person.sample, drawn.sum(), *drawn[-2:]))
 
     (folder / "truth").mkdir(exist_ok=True)
-    write_rows(folder / "truth" / "samples.tsv", tallies)
+    write_rows(tallies, folder / "truth" / "samples.tsv")
     _write_truth(folder / "truth", organisms, [person.sample for person in people], copies)
     log.info("Simulated %d samples of %d strains", len(people), len(organisms))
 
@@ -97,14 +98,14 @@ def _write_truth(folder: Path, organisms: list[Organism], samples: list[str], co
         for organism, abundance in zip(organisms, copies, strict=True):
             for features in _carried(organism, profile):
                 for feature in features:
-                    totals[feature] += abundance / len(features)
+                    totals[feature] += abundance
                     carriers[feature].add(organism.species)
         total = sum(totals.values())
         rows = [(feature, *(f"{share:.6g}" for share in totals[feature] / total)) for feature in sorted(totals)]
-        write_rows(folder / f"{profile}.tsv", [("feature", *samples), *rows])
+        write_rows([("feature", *samples), *rows], folder / f"{profile}.tsv")
         for species, effect in MARKERS.items():
             markers += [(profile, feature, effect) for feature in totals if carriers[feature] == {species}]
-    write_rows(folder / "markers.tsv", markers)
+    write_rows(markers, folder / "markers.tsv")
 
 
 def _carried(organism: Organism, profile: str) -> list[list[str]]:

@@ -1,6 +1,8 @@
 """When an alignment is a match, by NGLess's definitions of size and identity."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from pysam import CDIFF, CEQUAL, CMATCH, AlignedSegment
@@ -27,17 +29,7 @@ def is_match(record: AlignedSegment, min_size: int, min_identity: float) -> bool
     return 100 * (size - int(record.get_tag("NM"))) >= min_identity * size
 
 
-def matched_fragments(
-    records: Iterable[AlignedSegment], min_size: int, min_identity: float
-) -> Iterator[tuple[str, set[int]]]:
-    """Each fragment with a match, and the numbers of the references that either mate matches in any record."""
-    name, references = "", set[int]()
-    for record in records:
-        if is_match(record, min_size, min_identity):
-            if record.query_name != name:
-                if references:
-                    yield name, references
-                name, references = record.query_name or "", set()
-            references.add(record.reference_id)
-    if references:
-        yield name, references
+def matched_references(records: Iterable[AlignedSegment], min_size: int, min_identity: float) -> Iterator[set[int]]:
+    """For each fragment in turn, the numbers of the references that either mate matches in any record."""
+    for _, group in groupby(records, attrgetter("query_name")):
+        yield {record.reference_id for record in group if is_match(record, min_size, min_identity)}

@@ -9,6 +9,7 @@ import subprocess
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 from typing import IO, cast
@@ -17,7 +18,15 @@ from glassbiome.errors import UserError
 
 log = logging.getLogger(__name__)
 
-Command = Sequence[str | int | Path]
+
+@dataclass(frozen=True, eq=False)
+class Piped:
+    """An argument that a program takes for a file's path, and from which it reads these bytes."""
+
+    chunks: Iterable[bytes]
+
+
+Command = Sequence[str | int | Path | Piped]
 
 DEBIAN_CENTRIFUGE = "/usr/lib/centrifuge"  # Debian keeps Centrifuge's binaries off the PATH
 GRACE_SECONDS = 2
@@ -34,11 +43,23 @@ class _Process:
     """A running program whose messages go to the log as they come."""
 
     def __init__(self, command: Command, stdin: IO[bytes] | int, folder: Path | None) -> None:
-        self.name, *arguments = map(str, command)
+        pipes = {each: os.pipe() for each in command if isinstance(each, Piped)}
+        self.name, *arguments = (
+            f"/dev/fd/{pipes[each][0]}" if isinstance(each, Piped) else str(each) for each in command
+        )
         log.info("Running %s", shlex.join([self.name, *arguments]))
         self.popen = subprocess.Popen(
-            [locate(self.name), *arguments], stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=folder
+            [locate(self.name), *arguments],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            pass_fds=[reading for reading, _ in pipes.values()],
         )
+        self.feeders = []
+        for argument, (reading, writing) in pipes.items():
+            os.close(reading)
+            self.feeders.append(_Feeder(self.name, argument.chunks, os.fdopen(writing, "wb")))
         self.stdout = cast(IO[bytes], self.popen.stdout)
         self.last_words: deque[str] = deque(maxlen=3)
         self.listener = Thread(target=self._listen, daemon=True)
@@ -76,7 +97,6 @@ def output_of(
     Read it to its end. Leaving the block raises if any command failed, so keep results only after that.
     """
     processes: list[_Process] = []
-    feeder = None
     try:
         source: IO[bytes] | int = subprocess.PIPE if feed is not None else stdin or subprocess.DEVNULL
         for command in commands:
@@ -85,14 +105,24 @@ def output_of(
         for process in processes[:-1]:
             process.stdout.close()
         if feed is not None:
-            feeder = _Feeder(feed, cast(IO[bytes], processes[0].popen.stdin))
+            first = processes[0]
+            first.feeders.append(_Feeder(first.name, feed, cast(IO[bytes], first.popen.stdin)))
         yield processes[-1].stdout
     except Exception:
         _check(processes, abandoned=True)  # a program that died explains the error better than its cut output does
         raise
     _check(processes, abandoned=False)
-    if feeder is not None:
+    for feeder in (feeder for process in processes for feeder in process.feeders):
         feeder.check()
+
+
+def check_accounted(program: str, reported: int, given: int) -> None:
+    """A program that says nothing of a fragment has not said that it matches nothing."""
+    if reported != given:
+        raise UserError(
+            f"{program} ended without an error, but reported {reported:,} of the {given:,} fragments given to it. "
+            "Check its version against envs/, and its messages in this step's log."
+        )
 
 
 def run(command: Command, folder: Path | None = None) -> None:
@@ -110,9 +140,9 @@ def _check(processes: list[_Process], abandoned: bool) -> None:
 class _Feeder(Thread):
     """Writes to a program's input while the caller reads its output."""
 
-    def __init__(self, chunks: Iterable[bytes], pipe: IO[bytes]) -> None:
+    def __init__(self, program: str, chunks: Iterable[bytes], pipe: IO[bytes]) -> None:
         super().__init__(daemon=True)
-        self.chunks, self.pipe = chunks, pipe
+        self.program, self.chunks, self.pipe = program, chunks, pipe
         self.error: Exception | None = None
         self.start()
 
@@ -120,6 +150,10 @@ class _Feeder(Thread):
         try:
             self.pipe.writelines(self.chunks)
             self.pipe.flush()
+        except BrokenPipeError:
+            self.error = UserError(
+                f"{self.program} ended without reading all its input. Check its version against envs/."
+            )
         except Exception as error:
             self.error = error
         with suppress(BrokenPipeError):

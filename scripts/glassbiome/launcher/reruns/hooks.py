@@ -44,6 +44,7 @@ class Reruns:
 
     def __init__(self, workflow: Any, targets: Sequence[str]) -> None:
         self.workflow, self.targets = workflow, list(map(str, targets))
+        self.before_first_job: Sequence[Callable[[], None]] = ()
         self.steps: dict[str, Step] = {}
         self.plan = Plan(self._producer, lambda job: Record.read(job.name))
         self._expand_input: dict[str, Callable[..., Any]] = {}
@@ -65,6 +66,8 @@ class Reruns:
         if self._prepared or not self._is_run:
             return
         self._prepared = True
+        for prepare in self.before_first_job:
+            prepare()
         has_jobs = any(self.workflow.dag.needrun_jobs())
         study = set(self.plan.jobs)
         list(self.plan.upstream(self.targets, study))

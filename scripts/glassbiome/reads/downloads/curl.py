@@ -5,23 +5,21 @@ import logging
 import re
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 from glassbiome.errors import UserError
 
 log = logging.getLogger(__name__)
 
-WAITS = (1, 5, 15, 60, 180)  # seconds between attempts that bring nothing new
+RETRIES = 8  # curl waits 1 s before the first and twice as long before each next, or as long as the server asks
 PROGRESS_SECONDS = 60
 PROTOCOLS = "=https,http,ftp,ftps"
 OPTIONS = ["--disable", "--silent", "--show-error", "--fail", "--location", "--globoff", "--continue-at", "-"]
 LIMITS = ["--proto", PROTOCOLS, "--proto-redir", PROTOCOLS, "--connect-timeout", "60", "--speed-time", "120"]
 
 # curl's exit codes
-HTTP_ERROR = 22
 CANNOT_RESUME = (33, 36)
-HOPELESS = (1, 3, 9, 23, 47, 60, 67, 78)  # bad address or certificate, no access, no such file, no room on the disk
+CUT_SHORT = (18, 28, 56, 92)
 
 
 def fetch(url: str, path: Path, md5: str | None = None) -> None:
@@ -44,7 +42,8 @@ def fetch(url: str, path: Path, md5: str | None = None) -> None:
 
 
 def _transfer(url: str, part: Path, headers: Path) -> None:
-    failures = furthest = 0
+    """curl retries after a refusal or a timeout. It does not go on after a broken transfer, so it is called again."""
+    furthest = _size(part)
     while True:
         code, status, message = _curl(url, part, headers)
         if code in CANNOT_RESUME or status == "416":
@@ -53,22 +52,18 @@ def _transfer(url: str, part: Path, headers: Path) -> None:
         if code == 0:
             part.touch()
             return
-        if code in HOPELESS or (code == HTTP_ERROR and status.startswith("4") and status not in ("408", "429")):
-            raise UserError(f"{url} cannot be downloaded to {part.parent}: {message}")
-        if _size(part) > furthest:
-            failures, furthest = 0, _size(part)
-        if failures == len(WAITS):
-            raise UserError(f"{url} failed {failures + 1} times in a row: {message}. Check the network and run again.")
-        log.warning("%s: %s. Trying again in %s s", url, message, WAITS[failures])
-        time.sleep(WAITS[failures])
-        failures += 1
+        if code not in CUT_SHORT or _size(part) <= furthest:
+            raise UserError(f"{url} cannot be downloaded to {part.parent}: {message}. Check it, and run again.")
+        furthest = _size(part)
+        log.warning("%s: %s. Going on from byte %d", url, message, furthest)
 
 
 def _curl(url: str, part: Path, headers: Path) -> tuple[int, str, str]:
-    """One attempt: curl's exit code, the server's status and the reason for a failure."""
+    """One call: curl's exit code, the server's status and the reason for a failure."""
     if not shutil.which("curl"):
         raise UserError("Downloads need curl. Install it, or run with `--sdm conda`.")
     command = ["curl", *OPTIONS, *LIMITS, "--write-out", "%{http_code}", "--dump-header", str(headers.absolute())]
+    command += ["--retry", str(RETRIES), "--retry-connrefused"]
     if _size(part) and (version := _version(headers)):
         command += ["--header", f"If-Range: {version}"]  # never join the halves of two versions of a file
     command += ["--output", str(part.absolute()), "--url", url]
@@ -82,7 +77,7 @@ def _curl(url: str, part: Path, headers: Path) -> tuple[int, str, str]:
                 log.info("%s: %.0f MB so far", url, _size(part) / 1e6)
     if status not in ("200", "206"):
         headers.write_bytes(earlier)  # an error page's headers say nothing of the file
-    return curl.returncode, status, message.strip()
+    return curl.returncode, status, message.strip().rpartition("\n")[2]
 
 
 def _version(headers: Path) -> str | None:

@@ -17,7 +17,11 @@ COLUMNS = {
 # eggNOG-mapper 2 writes no header under --no_file_comments. Its columns are then known by position.
 EMAPPER_2_WIDTH, EMAPPER_2_COLUMNS = 21, {"kegg": 11, "eggnog": 4}
 NOTHING = {"", "-", "NA"}
-LEVEL_NAME = re.compile(r"(?<=@)(\d+)\|[^,@]*(?=,|$)")  # the "|Bacteria" of "COG0012@2|Bacteria"
+# eggNOG-mapper 3 ends a group's name with its clade, as in "P53@7742|HX-17", which tells it from others. Version 2 ends
+# it with the name of its level, as in "COG0012@2|Bacteria", which does not and which may hold a comma and a space.
+CLADE = r"[A-Za-z]+-\d+\*?\s*(?:,|$)"
+LEVEL_NAME = re.compile(rf"(?<=@)(\d+)\|(?!{CLADE})[^,@]*(?:, [^,@]*)*(?=,|$)")
+FEATURE = re.compile(rf"[^,|]*@\d+\|(?={CLADE})[^,]*|[^,|]+")
 
 
 def read_annotations(path: Path) -> tuple[dict[str, int], Iterator[Row]]:
@@ -45,7 +49,7 @@ def read_annotations(path: Path) -> tuple[dict[str, int], Iterator[Row]]:
 
 def features_in(cell: str) -> list[str]:
     """The distinct features of one cell, in which they are separated by commas or bars."""
-    names = (name.strip().removeprefix("ko:") for name in LEVEL_NAME.sub(r"\1", cell).replace("|", ",").split(","))
+    names = (name.strip().removeprefix("ko:") for name in FEATURE.findall(LEVEL_NAME.sub(r"\1", cell)))
     return [name for name in dict.fromkeys(names) if name not in NOTHING]
 
 

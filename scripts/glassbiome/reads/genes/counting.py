@@ -1,4 +1,4 @@
-"""NGLess's counting rules, over fragments grouped by the set of genes that they hit."""
+"""The counting rules, ours and NGLess's, over fragments grouped by the set of genes that they hit."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,29 +37,61 @@ def share_out(candidates: csr_array, fragments: NDArray, multiple: str, inverse_
 class Counting:
     """Counts the features of `membership` (genes x features), or the genes themselves if there is none.
 
+    `multiple="by_gene"` shares a fragment among its genes, each of which then counts in full for all its features.
+    The other rules are NGLess's, which share it among the features.
+
     A fragment is divided by the length of the gene that it hit (`length="gene"`), or by the summed length of all
     genes with the feature (`"group"`, which is what NGLess's `normed` does).
     """
 
     gene_lengths: NDArray[np.int32]
     membership: csr_array | None = None
-    multiple: str = "dist1"
+    multiple: str = "by_gene"
     normalization: str = "scaled"
     length: str = "gene"
 
     def __call__(self, hits: GeneHits) -> tuple[Floats, int]:
         """Each feature's abundance, and the number of fragments that went into them."""
+        by_gene = self.multiple == "by_gene"
+        fragments, per_base, counted = self._by_gene(hits) if by_gene else self._by_feature(hits)
+        if self.normalization == "raw" or not fragments.any():
+            return fragments, counted
+        total = counted if by_gene else fragments.sum()
+        return per_base * {"normed": 1, "scaled": total / per_base.sum(), "fpkm": 1e9 / total}[
+            self.normalization
+        ], counted
+
+    def _by_gene(self, hits: GeneHits) -> tuple[Floats, Floats, int]:
+        """Each feature's fragments, those per base, and the number counted. A gene with no feature takes no share."""
+        genes, columns = np.unique(hits.genes, return_inverse=True)
+        membership = None if self.membership is None else self.membership[genes]
+        annotated = np.ones(len(genes), bool) if membership is None else np.diff(membership.indptr) > 0
+        candidates = csr_array((annotated[columns], columns, hits.offsets.copy()), (len(hits.fragments), len(genes)))
+        candidates.eliminate_zeros()
+        inverse_lengths = 1 / self.gene_lengths[genes]
+        shares = share_out(candidates, hits.fragments, "dist1", inverse_lengths[candidates.indices])
+        of_genes = np.bincount(candidates.indices, shares, len(genes)).astype(float)
+        counted = int(hits.fragments[np.diff(candidates.indptr) > 0].sum())
+
+        def of_features(values: Floats) -> Floats:
+            if membership is None:
+                return np.bincount(genes, values, len(self.gene_lengths)).astype(float)
+            return values @ membership
+
+        fragments = of_features(of_genes)
+        if self.membership is not None and self._sizes is not None:
+            return fragments, fragments / self._sizes.clip(1), counted
+        return fragments, of_features(of_genes * inverse_lengths), counted
+
+    def _by_feature(self, hits: GeneHits) -> tuple[Floats, Floats, int]:
         candidates, inverse_lengths = self._candidates(hits)
         features, width = candidates.indices, candidates.shape[1]
         ignore_lengths = self.normalization == "raw" and self.membership is not None  # as NGLess does
         shares = share_out(candidates, hits.fragments, self.multiple, 1 if ignore_lengths else inverse_lengths)
         choices = np.diff(candidates.indptr)
         counted = int(hits.fragments[choices == 1 if self.multiple == "unique_only" else choices > 0].sum())
-        if self.normalization == "raw" or not shares.any():
-            return np.bincount(features, shares, width).astype(float), counted
-        per_base = np.bincount(features, shares * inverse_lengths, width)
-        scale = {"normed": 1, "scaled": shares.sum() / per_base.sum(), "fpkm": 1e9 / shares.sum()}[self.normalization]
-        return per_base * scale, counted
+        fragments = np.bincount(features, shares, width).astype(float)
+        return fragments, np.bincount(features, shares * inverse_lengths, width), counted
 
     @cached_property
     def _sizes(self) -> NDArray | None:

@@ -1,12 +1,10 @@
 """Counts of KEGG groups, eggNOG groups and genes, from the samples' stored alignments."""
 
-import csv
 import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-from xopen import xopen
 
 from glassbiome.errors import UserError
 from glassbiome.reads.counts import save_counts
@@ -15,6 +13,7 @@ from glassbiome.reads.genes.counting import Counting
 from glassbiome.reads.genes.gene_map import GeneMap, load_genes
 from glassbiome.reads.genes.hits import GeneHits, catalog_fingerprint
 from glassbiome.reads.qc.samples import usable_samples
+from glassbiome.tables.writing import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -39,14 +38,17 @@ def count_genes(
     names, lengths = load_genes(gene_map)
     counting = Counting(lengths, None, **settings)
     usable = usable_samples(qc)
-    with whole(output) as draft, xopen(draft, "wt", compresslevel=1, threads=0, encoding="utf-8") as file:
-        table = csv.writer(file, delimiter="\t", lineterminator="\n")
-        table.writerow(("sample", "gene", "abundance"))
+
+    def rows() -> Iterator[tuple[str, str, str]]:
+        yield "sample", "gene", "abundance"
         for sample, hits in _load({sample: path for sample, path in samples.items() if sample in usable}, counting):
             values, _ = counting(hits)
             genes = np.flatnonzero(values)
-            cells = zip(genes.tolist(), values[genes].tolist(), strict=True)
-            table.writerows((sample, names[gene], f"{value:.7g}") for gene, value in cells)
+            for gene, value in zip(genes.tolist(), values[genes].tolist(), strict=True):
+                yield sample, names[gene], f"{value:.7g}"
+
+    with whole(output) as draft:
+        write_rows(rows(), draft)
 
 
 def _load(samples: Mapping[str, Path], counting: Counting) -> Iterator[tuple[str, GeneHits]]:

@@ -1,29 +1,33 @@
-"""Removal of host reads. BWA decides every removal; a fast screen can spare it the plainly microbial fragments."""
+"""Removal of host reads. BWA decides every removal; the screen spares it the plainly microbial fragments."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+import numpy as np
+from numpy.typing import NDArray
 from pysam import AlignmentFile
 
-from glassbiome.reads.alignments import bwa_mem, matched_fragments
+from glassbiome.reads.alignments import bwa_mem, matched_references
 from glassbiome.reads.files import write_json
-from glassbiome.reads.programs import output_of
-from glassbiome.reads.sequences.fastq import Fragment
-from glassbiome.reads.sequences.fragments import as_fastq, read_fragments, write_fragments
+from glassbiome.reads.host.screen import SHORT, SUSPECT, classify
+from glassbiome.reads.kernels.bits import Bytes
+from glassbiome.reads.kernels.threads import map_in_order
+from glassbiome.reads.programs import Command, check_accounted, output_of
+from glassbiome.reads.seeds.index import open_index
+from glassbiome.reads.sequences.batches import Fragments
+from glassbiome.reads.sequences.fragments import as_fastq, compress, read_fragments, write_compressed
 
 log = logging.getLogger(__name__)
 
-# One shared seed is enough for a chain. Seeds that occur over twice in the host are not chained, but show in rl:i.
-SCREEN = ("-x", "sr", "-n1", "-m15", "-f", "2,2", "--q-occ-frac", "0", "--paf-no-hit")
-NO_SEED = b"\t*\t*\t0\t0\t0\t0\t0\t0\trl:i:0\n"
-# A few differences can spoil every seed of a short stretch, so the absence of seeds clears only long ones.
-MIN_LONGER_MATE = 70
-MIN_INSERT = 140
-PROBE = 10  # bases that overlapping mates must share
+# BWA's defaults miss one in fifty human reads of 50 bases at 2% difference. So short fragments get shorter seeds, a
+# milder mismatch penalty and a lower score to reach; and their match may be shorter, since its ends can be clipped.
+OPTIONS = {SUSPECT: (), SHORT: ("-k", "13", "-B", "3", "-T", "22")}
+SIZE_ALLOWANCE = {SUSPECT: 0, SHORT: 10}
+# One record of each fragment is kept, so that all can be counted, and of the others only those that are aligned.
+SAMTOOLS: Command = ["samtools", "view", "-u", "--expr", "!flag.unmap || !flag.read2", "-"]
 
 
 def remove_host(
@@ -38,65 +42,56 @@ def remove_host(
 ) -> None:
     """Copy `reads` without the fragments of which either mate matches the host."""
     # These files have no name, so that no human read outlives a killed job.
-    with TemporaryFile(dir=reads.parent) as suspects, TemporaryFile(dir=reads.parent) as host_numbers:
-        if screen_index:
-            suspects.writelines(map(as_fastq, screen(reads, screen_index, threads)))
-            suspects.seek(0)
-        bwa = bwa_mem(bwa_index, "-" if screen_index else reads, threads)
-        host = 0
-        with (
-            output_of(bwa, ["samtools", "view", "-u", "--exclude-flags", "UNMAP", "-"], stdin=suspects) as bam,
-            AlignmentFile(bam) as records,
-        ):
-            for number, _ in matched_fragments(records, min_size, min_identity):
-                host_numbers.write(f"{number}\n".encode())
-                host += 1
-        host_numbers.seek(0)
-        clean = write_fragments(_without(read_fragments(reads), host_numbers), output)
-    log.info("Removed %d host fragments and kept %d", host, clean)
-    write_json({"reads_host": host}, tally)
+    with TemporaryFile(dir=reads.parent) as suspects, TemporaryFile(dir=reads.parent) as short:
+        files = {SUSPECT: suspects, SHORT: short}
+        classes = screen(reads, screen_index, files, threads)
+        is_host = np.zeros(len(classes), bool)
+        for kind, file in files.items():
+            judged = classes == kind
+            if count := int(judged.sum()):
+                file.seek(0)
+                bwa = bwa_mem(bwa_index, "-", threads, *OPTIONS[kind])
+                with output_of(bwa, SAMTOOLS, stdin=file) as bam, AlignmentFile(bam) as records:
+                    matches = matched_references(records, min_size - SIZE_ALLOWANCE[kind], min_identity)
+                    verdicts = np.fromiter(map(bool, matches), bool)
+                check_accounted("bwa", len(verdicts), count)
+                is_host[judged] = verdicts
+    bases = _copy_without(reads, is_host, output, threads)
+    log.info("BWA judged %d of %d fragments, and %d are the host's", (classes > 0).sum(), len(classes), is_host.sum())
+    write_json({"reads_host": int(is_host.sum()), "bases_host": bases}, tally)
 
 
-def screen(reads: Path, index: Path, threads: int) -> Iterator[Fragment]:
-    """The fragments that could be the host's: all but long pairs that share no seed with it."""
-    seen = suspects = 0
-    with output_of(["minimap2", *SCREEN, "-t", threads, index, reads]) as paf:
-        verdicts = groupby(paf, lambda line: line.partition(b"\t")[0].partition(b"/")[0])
-        for fragment, (_, lines) in zip(read_fragments(reads), verdicts, strict=True):
-            seen += 1
-            if not _is_cleared(fragment, lines):
-                suspects += 1
-                yield fragment
-    log.info("The screen sent %d of %d fragments on to BWA", suspects, seen)
+def screen(reads: Path, screen_index: Path | None, files: Mapping[int, IO[bytes]], threads: int) -> Bytes:
+    """Return each fragment's class, and write those of some classes to their `files`.
 
-
-def _is_cleared(fragment: Fragment, lines: Iterable[bytes]) -> bool:
-    """A single read is never cleared, since nothing tells how much of it is adapter."""
-    if len(fragment) == 1 or max(map(len, fragment)) < MIN_LONGER_MATE:
-        return False
-    return [line.endswith(NO_SEED) for line in lines] == [True, True] and not has_short_insert(fragment)
-
-
-def has_short_insert(pair: Fragment) -> bool:
-    """Whether the mates overlap within MIN_INSERT bases. Then they are one chance at a seed, and the rest is adapter.
-
-    A probe that ends `depth` bases into the second mate, and starts `i` bases into the first, spans `i + depth`.
+    The screen's index leaves memory when this returns, before BWA loads its own.
     """
-    first, second = pair[0].sequence, pair[1].reverse_complement().sequence
-    for depth in range(PROBE, min(len(second), MIN_INSERT) + 1, PROBE):
-        start = len(second) - depth
-        if second[start : start + PROBE] in first[: MIN_INSERT - depth + PROBE]:
-            return True
-    return False
+    index = open_index(screen_index) if screen_index else None
+
+    def sort(fragments: Fragments) -> tuple[Bytes, list[bytes]]:
+        classes = classify(fragments, index)
+        return classes, [as_fastq(fragments.select(classes == kind).reads) for kind in files]
+
+    every = bytearray()
+    for classes, records in map_in_order(sort, read_fragments(reads), threads):
+        every += classes.data
+        for file, fastq in zip(files.values(), records, strict=True):
+            file.write(fastq)
+    return np.frombuffer(every, np.uint8)
 
 
-def _without(fragments: Iterable[Fragment], numbers: IO[bytes]) -> Iterator[Fragment]:
-    """Leave out the fragments whose `numbers` stand one to a line, in the same order."""
-    number = numbers.readline().decode().strip()
-    for fragment in fragments:
-        if fragment[0].id.removesuffix("/1") == number:
-            number = numbers.readline().decode().strip()
-        else:
-            yield fragment
-    if number:
-        raise RuntimeError(f"BWA reported fragment {number} out of order")
+def _copy_without(reads: Path, is_host: NDArray[np.bool_], output: Path, threads: int) -> int:
+    """Write the other fragments, and return the number of bases left out."""
+    removed = 0
+
+    def batches() -> Iterator[Fragments]:
+        nonlocal removed
+        done = 0
+        for fragments in read_fragments(reads):
+            clean = fragments.select(~is_host[done : done + fragments.total()])
+            done += fragments.total()
+            removed += int(fragments.reads.lengths.sum() - clean.reads.lengths.sum())
+            yield clean
+
+    write_compressed(map_in_order(lambda clean: compress(as_fastq(clean.reads)), batches(), threads), output)
+    return removed

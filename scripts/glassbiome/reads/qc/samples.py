@@ -1,17 +1,17 @@
 """What became of each sample's reads, and which samples are fit to use."""
 
-import csv
-import hashlib
 import json
-import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from glassbiome.notes import note
 from glassbiome.reads.counts import load_labels
-from glassbiome.reads.files import sha256, whole, write_json
-
-log = logging.getLogger(__name__)
+from glassbiome.reads.qc.multiqc import write_multiqc
+from glassbiome.spelling import listing
+from glassbiome.tables.text import read_rows
+from glassbiome.tables.writing import write_rows
 
 FIRST_COLUMNS = ("sample", "reads_raw", "reads_trimmed", "reads_host", "reads_clean", "excluded", "left_out")
 # A sample is excluded for the first of these counts that is zero.
@@ -23,6 +23,7 @@ EMPTY_READS = {
 # A sample with nothing in one profile is left out of that profile alone.
 EMPTY_PROFILES = {
     "taxa": "no read was classified to a species",
+    "sylph": "sylph found no genome",
     "kegg": "no read matched a gene with a KEGG group",
     "eggnog": "no read matched a gene with an eggNOG group",
 }
@@ -43,42 +44,89 @@ def verdict(tally: Mapping[str, int], min_reads: int) -> dict[str, str]:
 
 
 def check_samples(
-    tallies: Mapping[str, Sequence[Path]], counts: Sequence[Path], min_reads: int, output: Path, checksums: Path
+    tallies: Mapping[str, Sequence[Path]],
+    counts: Sequence[Path],
+    min_reads: int,
+    output: Path,
+    checksums: Path,
+    multiqc: Path,
 ) -> None:
     """Join each sample's `tallies`, from trimming and host removal, to those of each profile's `counts`."""
     profiles = [load_labels(path)[1] for path in counts]
-    rows, files = [], []
-    for sample, paths in tallies.items():
-        row: dict[str, Any] = {"sample": sample, "reads_host": 0}
-        for part in [*(json.loads(path.read_bytes()) for path in paths), *(profile[sample] for profile in profiles)]:
-            row |= part
-        files += [(sample, *item) for item in row.pop("sha256").items()]
-        row["reads_clean"] = row["reads_trimmed"] - row["reads_host"]
-        for column, reason in verdict(row, min_reads).items():
-            row[column] = reason
-            if reason:
-                log.warning("%s is %s: %s", sample, column.replace("_", " "), reason)
-        rows.append(row)
-    columns = list(dict.fromkeys([*FIRST_COLUMNS, *rows[0]]))
-    _write([columns, *([row[column] for column in columns] for row in rows)], output)
-    _write([("sample", "file", "sha256"), *files], checksums)
+    joined = {
+        sample: {key: value for path in paths for key, value in json.loads(path.read_bytes()).items()}
+        for sample, paths in tallies.items()
+    }
+    rows = {}
+    for sample, tally in joined.items():
+        row = {"sample": sample, **_counts(tally)}
+        for profile in profiles:
+            row |= profile[sample]
+        rows[sample] = row | _measures(tally) | verdict(row, min_reads)
+    columns = list(dict.fromkeys([*FIRST_COLUMNS, *(column for row in rows.values() for column in row)]))
+    write_rows([columns, *([row[column] for column in columns] for row in rows.values())], output)
+    files = [(sample, *item) for sample, tally in joined.items() for item in tally["sha256"].items()]
+    write_rows([("sample", "file", "sha256"), *files], checksums)
+    write_multiqc(rows, joined, multiqc)
+    _note_losses(list(rows.values()))
 
 
 def usable_samples(qc: Path) -> set[str]:
-    with qc.open(encoding="utf-8", newline="") as file:
-        return {row["sample"] for row in csv.DictReader(file, delimiter="\t") if not row["excluded"]}
+    header, *rows = read_rows(qc)
+    return {row.cell(0) for row in rows if not row.cell(header.cells.index("excluded"))}
 
 
-def record_references(sources: Mapping[str, str], files: Mapping[str, Sequence[Path]], output: Path) -> None:
-    """Write each reference's source and checksum. That of several files is the checksum of their checksums."""
-    record = {}
-    for name, paths in files.items():
-        sums = [sha256(path) for path in paths]
-        joint = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
-        record[name] = {"source": sources[name], "sha256": joint, "size": sum(path.stat().st_size for path in paths)}
-    write_json(record, output)
+def _counts(tally: Mapping[str, Any]) -> dict[str, Any]:
+    counts = {key: tally.get(key, 0) for key in ("reads_raw", "reads_trimmed", "reads_host")}
+    return counts | {"reads_clean": counts["reads_trimmed"] - counts["reads_host"]}
 
 
-def _write(rows: Iterable[Iterable[object]], path: Path) -> None:
-    with whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)
+def _measures(tally: Mapping[str, Any]) -> dict[str, float | None]:
+    """The columns beyond the counts of fragments. Reads that release 0.1.0 stored have none of them."""
+
+    def ratio(part: int | None, total: int | None, unit: int = 100) -> float | None:
+        return round(unit * part / total, 2) if total and part is not None else None
+
+    raw, trimmed = tally.get("raw", {}), tally.get("trimmed", {})
+    host = tally.get("bases_host", None if tally.get("reads_host") or not trimmed else 0)
+    columns = {
+        "reads_too_short": tally.get("reads_too_short"),
+        "reads_poor": tally.get("reads_poor"),
+        "bases_raw": raw.get("bases"),
+        "bases_trimmed": trimmed.get("bases"),
+        "bases_host": host,
+        "bases_clean": trimmed["bases"] - host if trimmed and host is not None else None,
+        "host_percent": ratio(tally.get("reads_host", 0), tally["reads_trimmed"]),
+        "adapter_percent": ratio(tally.get("mates_with_adapter"), sum(raw.get("lengths", []))),
+        "poly_g_percent": ratio(tally.get("mates_with_poly_g"), sum(raw.get("lengths", []))),
+    }
+    for stage, sums in {"raw": raw, "trimmed": trimmed}.items():
+        columns |= {
+            f"length_{stage}": ratio(sums.get("bases"), sum(sums.get("lengths", [])), 1),
+            f"quality_{stage}": ratio(sums.get("quality"), sums.get("bases"), 1),
+            f"q30_percent_{stage}": ratio(sums.get("q30"), sums.get("bases")),
+            f"gc_percent_{stage}": ratio(sums.get("gc"), sums.get("bases")),
+        }
+    return columns
+
+
+def _note_losses(rows: Sequence[Mapping[str, Any]]) -> None:
+    raw, trimmed, host = (sum(row[f"reads_{step}"] for row in rows) for step in ("raw", "trimmed", "host"))
+    if raw > trimmed - host:
+        note(
+            f"Of {raw:,} fragments, {1 - trimmed / raw:.1%} were dropped in trimming and {host / raw:.1%} were removed "
+            "as the host's. results/qc/samples.tsv has each sample's figures."
+        )
+    groups = defaultdict(list)
+    for row in rows:
+        if row["excluded"]:
+            reason = row["excluded"].partition(":")[0].replace("too shallow", "fewer clean reads than reads.min_reads")
+            groups[f"Read QC excluded {{}}: {reason}."].append(row["sample"])
+        elif row["left_out"]:
+            groups[f"Read QC left {{}} out of {row['left_out']}."].append(row["sample"])
+        if row["bases_raw"] is None:
+            groups["Read QC has only counts of fragments for {}, whose reads an earlier release stored."].append(
+                row["sample"]
+            )
+    for sentence, samples in groups.items():
+        note(sentence.format(listing(samples)))

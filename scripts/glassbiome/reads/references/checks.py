@@ -14,13 +14,14 @@ MISSING = {
     "catalog": "Give the gene catalogue as a FASTA file.",
     "annotations": "Give the table of each gene's KEGG and eggNOG groups.",
     "centrifuge": "Give a Centrifuge index, or remove taxa from `profiles`.",
+    "sylph": "Give a sylph database or genomes, with their taxonomy, or remove sylph from `profiles`.",
 }
 
 
 def default_profiles(config: Mapping[str, Any]) -> list[str]:
     """The profiles whose references are given, less any that the annotation file has no column for."""
     given = config["references"]
-    profiles = ["taxa"] if "centrifuge" in given else []
+    profiles = [profile for key, profile in (("centrifuge", "taxa"), ("sylph", "sylph")) if key in given]
     if "catalog" in given or "annotations" in given:
         functions = list(COLUMNS)
         with suppress(UserError):  # check_references reports it
@@ -59,8 +60,8 @@ def required_programs(config: Mapping[str, Any]) -> list[str]:
     used, references = references_used(config), References(config)
     programs = ["centrifuge"] if "centrifuge" in used else []
     if "host" in used:
-        programs += ["bwa", "samtools", *(["minimap2"] if references.host_screen else [])]
-    if "catalog" in used:
+        programs += ["bwa", "samtools"]
+    if "catalog" in used and references.aligner != "seeds":
         programs.append(references.aligner)
     if any(is_url(source) for name in used for source in references.sources(name)):
         programs.append("curl")
@@ -76,7 +77,9 @@ def _annotated(config: Mapping[str, Any]) -> list[str]:
 def _missing_files(references: References, name: str) -> Iterator[str]:
     key, fix = f"`references.{name}`", f"Correct the path; a relative one starts from {Path.cwd()}."
     sources = references.sources(name)
-    if name == "host" and sources[0].endswith(".mmi"):
+    if name == "sylph" and len(references.given[name].keys() & {"database", "genomes"}) != 1:
+        yield f"{key} needs either `database` or `genomes`, beside `taxonomy`. Give one of them."
+    elif name == "host" and sources[0].endswith(".mmi"):
         yield f"{key} is a minimap2 index, but BWA decides which reads are the host's. Give the FASTA file."
     elif name == "centrifuge" and references.is_centrifuge_prefix():
         if absent := [file for file in references.centrifuge.files if not Path(file).is_file()]:

@@ -14,12 +14,13 @@ from urllib.parse import unquote, urlsplit
 BWA_FILES = (".bwt", ".sa", ".pac", ".ann", ".amb")
 CENTRIFUGE_FILES = (".1.cf", ".2.cf", ".3.cf")
 ARCHIVES = (".tar.gz", ".tgz", ".tar")
-TAXONOMY_KEYS = ("seqid_map", "nodes", "names")
+FILE_KEYS = ("seqid_map", "nodes", "names", "taxonomy", "database")
 INDEXES_OF = {
     "host": ("host", "host_screen"),
     "catalog": ("catalog",),
     "annotations": ("gene_map",),
     "centrifuge": ("centrifuge", "taxonomy"),
+    "sylph": ("sylph",),
 }
 LAYOUT = 1  # part of every index folder's name: raise it when an index of this release would be wrong for the next
 
@@ -71,7 +72,7 @@ class References:
     def host_screen(self) -> Index | None:
         """None if the screen is off, or if the host is a bare BWA index with no FASTA file to build a screen from."""
         if self.settings["host_screen"] and self.has_fasta("host"):
-            return self._built("host", "screen.mmi", [self.given["host"]])
+            return self._built("host", "screen.seeds", [self.given["host"]])
         return None
 
     @cached_property
@@ -87,7 +88,8 @@ class References:
             return self._bwa("catalog")
         if not self.has_fasta("catalog"):
             return Index(self.file(self.given["catalog"]))
-        return self._built("catalog", "minimap2.mmi", [self.given["catalog"]])
+        stem = "genes.seeds" if self.aligner == "seeds" else "minimap2.mmi"
+        return self._built("catalog", stem, [self.given["catalog"]])
 
     @cached_property
     def gene_map(self) -> Index:
@@ -109,17 +111,25 @@ class References:
             return replace(index, sources=self.centrifuge.files)
         return self._unless_shared(index, self.centrifuge.files)
 
+    @cached_property
+    def sylph(self) -> Index:
+        _, *sources = self.sources("sylph")
+        if "database" in self.given["sylph"]:
+            return Index(self.file(sources[0]))
+        return self._built("sylph", "genomes.syldb", sources)
+
     def indexes(self, used: Sequence[str]) -> dict[str, Index]:
         """Every index that is made from the references `used`."""
         return {name: index for key in used for name in INDEXES_OF[key] if (index := getattr(self, name))}
 
     def sources(self, name: str) -> list[str]:
-        """What the config gives for a reference; for a Centrifuge index to build, the taxonomy and then the genomes."""
+        """What the config gives for a reference; for one of several files, the taxonomy and then the genomes."""
         given = self.given[name]
         if isinstance(given, str):
             return [given]
-        genomes = [path for each in given["genomes"] for path in sorted(glob.glob(each)) or [each]]  # noqa: PTH207
-        return [*(given[key] for key in TAXONOMY_KEYS), *genomes]
+        patterns = given.get("genomes", [])
+        genomes = [path for each in patterns for path in sorted(glob.glob(each)) or [each]]  # noqa: PTH207
+        return [*(given[key] for key in FILE_KEYS if key in given), *genomes]
 
     def identity(self, name: str) -> list[str]:
         """The files whose checksums say which reference this is."""
@@ -179,6 +189,7 @@ def references_used(config: Mapping[str, Any]) -> list[str]:
     profiles = set(config["profiles"])
     return [
         *(["host"] if profiles and config["reads"]["remove_host"] else []),
-        *(["catalog", "annotations"] if profiles - {"taxa"} else []),
+        *(["catalog", "annotations"] if profiles & {"kegg", "eggnog"} else []),
         *(["centrifuge"] if "taxa" in profiles else []),
+        *(["sylph"] if "sylph" in profiles else []),
     ]

@@ -5,35 +5,120 @@ So no aligner can mistake which reads belong together, whatever their names were
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
-from dnaio import FastqReader
-from xopen import xopen
+import numpy as np
+from isal import igzip
 
 from glassbiome.reads.files import whole
-from glassbiome.reads.sequences.fastq import Fragment
+from glassbiome.reads.kernels.bits import Bytes
+from glassbiome.reads.kernels.loading import kernel
+from glassbiome.reads.sequences.batches import Fragments, Reads, open_fastq
+from glassbiome.reads.sequences.mates import ONE, SPACE, ZERO, name_length
 
-BATCH = 2000
-
-
-def read_fragments(path: Path) -> Iterator[Fragment]:
-    with xopen(path, "rb", threads=0) as file:
-        records = iter(FastqReader(file))
-        for record in records:
-            yield (record, next(records)) if record.id.endswith("/1") else (record,)
+AT, SLASH, PLUS, NEWLINE = b"@/+\n"
+MOST_ADDED = 24  # the characters that a fragment's number adds to a read's header
 
 
-def as_fastq(fragment: Fragment) -> bytes:
-    return b"".join([read.fastq_bytes() for read in fragment])
+def read_fragments(path: Path) -> Iterator[Fragments]:
+    with open_fastq(path) as file:
+        while len((reads := file.peek(at_least=2)).starts):
+            firsts = np.empty(len(reads.starts) + 1, np.int64)
+            count = _find_fragments(reads, firsts)
+            if not count:
+                raise ValueError(f"{path} ends between two mates")
+            yield Fragments(reads.take(slice(firsts[count])), firsts[: count + 1])
+            file.use(firsts[count])
 
 
-def write_fragments(fragments: Iterable[Fragment], path: Path) -> int:
-    """Write `fragments` and return how many there were."""
-    count = 0
-    fragments = iter(fragments)
-    with whole(path) as draft, xopen(draft, "wb", compresslevel=1, threads=0, format="gz") as file:
-        while batch := list(islice(fragments, BATCH)):
-            file.write(b"".join([read.fastq_bytes() for fragment in batch for read in fragment]))
-            count += len(batch)
+def as_fastq(reads: Reads) -> bytes:
+    """The records of these reads, as they stand in their file."""
+    text = np.empty(len(reads.text), np.uint8)
+    return text[: _copy_records(reads, text)].tobytes()
+
+
+def as_numbered_fastq(fragments: Fragments, numbers: np.ndarray) -> bytes:
+    """Records in the workflow's format, for fragments that have their original names."""
+    reads = fragments.reads
+    text = np.empty(len(reads.text) + MOST_ADDED * len(reads.starts), np.uint8)
+    return text[: _number_records(fragments, numbers, text)].tobytes()
+
+
+def compress(fastq: bytes) -> bytes:
+    """One member of a gzip file. It has no date, so that equal reads give equal files."""
+    return igzip.compress(fastq, compresslevel=1, mtime=0)
+
+
+def write_compressed(members: Iterable[bytes], path: Path) -> None:
+    with whole(path) as draft, draft.open("wb") as file:
+        file.writelines(members)
+        if not file.tell():
+            file.write(compress(b""))
+
+
+def sequences_of(reads: Reads) -> list[bytes]:
+    text = reads.text.tobytes()
+    return [text[start:end] for start, end in zip(reads.starts.tolist(), (reads.starts + reads.lengths).tolist())]  # noqa: B905
+
+
+@kernel
+def _find_fragments(reads: Reads, firsts: np.ndarray) -> int:
+    """Fill `firsts`, and return the number of fragments. A last read whose mate is in the next block is left out."""
+    count = read = 0
+    while read < len(reads.headers):
+        end = reads.headers[read] + name_length(reads.text, reads.headers[read])
+        size = 2 if reads.text[end - 2] == SLASH else 1
+        if read + size > len(reads.headers):
+            break
+        firsts[count] = read
+        count, read = count + 1, read + size
+    firsts[count] = read
     return count
+
+
+def _append(source: Bytes, start: int, size: int, target: Bytes, at: int) -> int:
+    piece, place = source[start : start + size], target[at : at + size]
+    for i in range(size):
+        place[i] = piece[i]
+    return at + size
+
+
+@kernel
+def _copy_records(reads: Reads, text: Bytes) -> int:
+    at = 0
+    for read in range(len(reads.headers)):
+        size = reads.qualities[read] + reads.lengths[read] + 1 - reads.headers[read]
+        at = _append(reads.text, reads.headers[read], size, text, at)
+    return at
+
+
+@kernel
+def _number_records(fragments: Fragments, numbers: np.ndarray, text: Bytes) -> int:
+    reads, firsts, at = fragments.reads, fragments.firsts, 0
+    for fragment in range(len(numbers)):
+        for read in range(firsts[fragment], firsts[fragment + 1]):
+            text[at] = AT
+            at = _append_number(numbers[fragment], text, at + 1)
+            if firsts[fragment + 1] - firsts[fragment] == 2:
+                text[at], text[at + 1] = SLASH, ONE + read - firsts[fragment]
+                at += 2
+            text[at] = SPACE
+            name = reads.headers[read] + 1
+            at = _append(reads.text, name, name_length(reads.text, name), text, at + 1)
+            text[at] = NEWLINE
+            at = _append(reads.text, reads.starts[read], reads.lengths[read], text, at + 1)
+            text[at], text[at + 1], text[at + 2] = NEWLINE, PLUS, NEWLINE
+            at = _append(reads.text, reads.qualities[read], reads.lengths[read], text, at + 3)
+            text[at] = NEWLINE
+            at += 1
+    return at
+
+
+def _append_number(number: int, text: Bytes, at: int) -> int:
+    digits, power = 1, 10
+    while power <= number:
+        digits, power = digits + 1, power * 10
+    for place in range(digits - 1, -1, -1):
+        text[at + place] = ZERO + number % 10
+        number //= 10
+    return at + digits

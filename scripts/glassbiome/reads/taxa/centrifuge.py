@@ -12,51 +12,77 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
+import numpy as np
+
 from glassbiome.errors import UserError
 from glassbiome.reads.files import write_json
-from glassbiome.reads.programs import output_of
-from glassbiome.reads.sequences.fragments import BATCH, read_fragments
+from glassbiome.reads.programs import Command, Piped, check_accounted, output_of
+from glassbiome.reads.sequences.fragments import as_fastq, read_fragments
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
-OPTIONS = ("--tab5", "-", "--tab-fmt-cols", "readID,taxID,hitLength", "--no-abundance", "--report-file", os.devnull)
+FORMAT = 2
+OPTIONS = (
+    *("--tab-fmt-cols", "readID,seqID,taxID,hitLength", "--no-abundance", "--report-file", os.devnull),
+    *("--n-ceil", "L,0,1"),  # or version 1.0.3 would print nothing for a read with many Ns
+)
+# A read that hits over five genomes is promoted to their common taxon, and its rank stands in place of a sequence's ID.
+RANKS = {
+    *(b"no rank", b"strain", b"subspecies", b"species", b"genus", b"family", b"order", b"class", b"phylum"),
+    *(b"kingdom", b"superkingdom", b"domain"),
+}
 
-Assignments = Counter[tuple[int, ...]]  # the empty set holds the unclassified fragments
+# A taxid stands for the genome filed under it, and its negative for a promoted read. The empty set is unclassified.
+Assignments = Counter[tuple[int, ...]]
 
 
 def classify(reads: Path, output: Path, index: Path, min_size: int, threads: int) -> None:
-    fed = 0
+    # Version 1.0.4 reads only -1, -2 and -U, and one after the other, so each has its own pass over the file.
+    fed = Counter[int]()
 
-    def rows() -> Iterator[bytes]:
-        """Centrifuge's one-line format is the only one in which pairs and single reads can share a stream."""
-        nonlocal fed
-        fragments = read_fragments(reads)
-        while batch := list(islice(fragments, BATCH)):
-            mates = ("".join([f"\t{read.sequence}\t{read.qualities}" for read in fragment]) for fragment in batch)
-            yield "".join([f"{number}{fields}\n" for number, fields in enumerate(mates, fed)]).encode()
-            fed += len(batch)
+    def records(mates: int, mate: int) -> Iterator[bytes]:
+        for fragments in read_fragments(reads):
+            chosen = fragments.firsts[:-1][np.diff(fragments.firsts) == mates] + mate
+            if mate == 0:
+                fed[mates] += len(chosen)
+            yield as_fastq(fragments.reads.take(chosen))
 
-    with output_of(["centrifuge-class", "-x", index, "-p", threads, *OPTIONS], feed=rows()) as table:
+    first, second, single = Piped(records(2, 0)), Piped(records(2, 1)), Piped(records(1, 0))
+    command: Command = [
+        "centrifuge-class",
+        "-x",
+        index,
+        "-p",
+        threads,
+        *OPTIONS,
+        "-1",
+        first,
+        "-2",
+        second,
+        "-U",
+        single,
+    ]
+    with output_of(command) as table:
         assignments = tally_assignments(islice(table, 1, None), min_size)
-    if assignments.total() > fed:
-        raise RuntimeError(f"Centrifuge reported {assignments.total()} fragments of {fed}")
-    assignments[()] += fed - assignments.total()  # version 1.0.3 prints nothing for an unclassified fragment
-    log.info("Classified %d of %d fragments", fed - assignments[()], fed)
+    check_accounted("centrifuge", assignments.total(), fed.total())
+    log.info("Classified %d of %d fragments", assignments.total() - assignments[()], assignments.total())
     sets = {",".join(map(str, taxids)): count for taxids, count in sorted(assignments.items())}
     write_json({"format": FORMAT, "fragments": sets}, output)
 
 
 def tally_assignments(lines: Iterable[bytes], min_size: int) -> Assignments:
     """Count each fragment once, under all its equally good taxa whose hits cover `min_size` bases."""
-    rows = (line.split(b"\t") for line in lines)
-    return Counter(
-        tuple(sorted({int(taxid) for _, taxid, size in hits if int(size) >= min_size} - {0}))
-        for _, hits in groupby(rows, lambda row: row[0])
-    )
+    counts: Assignments = Counter()
+    for _, hits in groupby((line.split(b"\t") for line in lines), lambda row: row[0]):
+        taxids = {
+            -int(taxid) if name in RANKS else int(taxid) for _, name, taxid, size in hits if int(size) >= min_size
+        }
+        counts[tuple(sorted(taxids - {0}))] += 1
+    return counts
 
 
 def load_assignments(path: Path) -> Assignments:
+    """Format 1 has no negative taxids, so its promoted reads cannot be told from the others."""
     stored = json.loads(path.read_text(encoding="utf-8"))
     if stored["format"] > FORMAT:
         raise UserError(f"{path} has format {stored['format']}, from a later release. Upgrade glassbiome.")

@@ -15,6 +15,7 @@ from glassbiome.errors import UserError
 from glassbiome.reads.files import publish, scratch_beside
 from glassbiome.reads.programs import output_of, run
 from glassbiome.reads.sequences.fasta import read_fasta
+from glassbiome.reads.taxa.genome_copies import taxid_of
 
 INDEX_FILE = re.compile(r"[^.].*(\.\d\.cf)")
 
@@ -61,14 +62,14 @@ def _build(seqid_map: Path, nodes: Path, names: Path, genomes: Sequence[Path], f
         for file_number, path in enumerate(genomes):
             lengths: Counter[str] = Counter()
             for number, record in enumerate(read_fasta(path)):
-                taxid = taxids.get(record.id) or taxids.get("|".join(record.id.split("|")[:2]))
+                taxid = taxid_of(record.id, taxids)
                 if taxid is None:
                     raise UserError(f"{path}: {record.id} is not in {seqid_map}. Add its ID and taxid there.")
                 if taxid not in known:
                     raise UserError(f"{seqid_map}: taxid {taxid} of {record.id} is not in {nodes}. Correct or add it.")
                 fasta.write(f">{file_number}_{number}\n{record.sequence}\n")
                 conversions.write(f"{file_number}_{number}\t{taxid}\n")
-                lengths[taxid] += len(record)
+                lengths[taxid] += len(record.sequence)
             for taxid, length in lengths.items():
                 sizes[taxid].append(length)
     (folder / "sizes").write_text("".join(f"{taxid}\t{round(fmean(each))}\n" for taxid, each in sizes.items()))

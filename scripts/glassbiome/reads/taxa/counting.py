@@ -1,25 +1,21 @@
 """From the fragments assigned to each set of taxa to the abundance of species or strains."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
-from glassbiome.reads.counts import save_counts
+from glassbiome.notes import note
+from glassbiome.reads.counts import save_abundances
 from glassbiome.reads.taxa.centrifuge import Assignments, load_assignments
 from glassbiome.reads.taxa.taxonomy import Taxonomy
+from glassbiome.spelling import listing
 from glassbiome.tables.lineages import clade
-
-log = logging.getLogger(__name__)
 
 # Where a fragment can end up. Their counts add up to the sample's host-free fragments.
 FATES = ("reads_taxa", "taxa_unresolved", "taxa_host", "taxa_viruses", "taxa_other", "taxa_unclassified")
 COUNTED, UNRESOLVED, HOST, VIRUSES, OTHER, UNCLASSIFIED = FATES
-LONGEST_PROKARYOTE = 17_000_000
 
 
 class TaxonCounting:
@@ -39,7 +35,6 @@ class TaxonCounting:
         self.genomes = dict(self.strains) if rank == "species" else alone  # of each taxon in the profile
         self.names = self._name_taxa()
         self.group, self.candidates = cache(self._group), cache(self._candidates)
-        self._warn_of_lengths()
 
     def __call__(self, assignments: Assignments) -> tuple[dict[int, float], dict[str, int]]:
         """Genome copies per taxon, scaled to the fragments counted; and the number of fragments of each fate."""
@@ -67,8 +62,8 @@ class TaxonCounting:
         return {taxon: value * fates[COUNTED] / total_copies for taxon, value in copies.items()}, fates
 
     def _group(self, taxid: int) -> str:
-        domain = self.taxonomy.domain(taxid)
-        if self.host_taxid in self.taxonomy.path(taxid):
+        domain = self.taxonomy.domain(abs(taxid))
+        if self.host_taxid in self.taxonomy.path(abs(taxid)):
             return HOST
         if domain in self.domains:
             return COUNTED
@@ -76,14 +71,14 @@ class TaxonCounting:
 
     def _candidates(self, taxid: int) -> frozenset[int]:
         """The taxa of the profile that an assignment stands for. One above the species stands for none."""
-        species = self.taxonomy.species(taxid)
+        species = self.taxonomy.species(abs(taxid))
         if species not in self.strains:
             return frozenset()
         if self.rank == "species":
             return frozenset([species])
-        if taxid in self.genomes:
+        if taxid in self.genomes:  # a promoted read has a negative taxid, and may be from any genome below it
             return frozenset([taxid])
-        return frozenset(genome for genome in self.strains[species] if taxid in self.taxonomy.path(genome))
+        return frozenset(genome for genome in self.strains[species] if abs(taxid) in self.taxonomy.path(genome))
 
     def _length(self, taxon: int, assignments: Assignments) -> float:
         """The mean length of the taxon's genomes, weighted by the fragments that fit one of them alone."""
@@ -98,23 +93,25 @@ class TaxonCounting:
         uses = Counter(names.values())
         return {taxon: name if uses[name] == 1 else f"{name}_taxid{taxon}" for taxon, name in names.items()}
 
-    def _warn_of_lengths(self) -> None:
-        for genome, length in self.lengths.items():
-            if length > LONGEST_PROKARYOTE and self.taxonomy.domain(genome) in ("Bacteria", "Archaea"):
-                log.warning(
-                    "The index gives %s %d bases, which must be several genomes; its abundance will be too low",
-                    self.taxonomy.nodes[genome].name,
-                    length,
-                )
-
 
 def count_taxa(samples: Mapping[str, Path], counting: TaxonCounting, output: Path) -> None:
     """Count each sample's stored assignments."""
-    results = {sample: counting(load_assignments(path)) for sample, path in samples.items()}
-    taxa = sorted({taxon for abundances, _ in results.values() for taxon in abundances}, key=counting.names.__getitem__)
-    values = np.zeros((len(samples), len(taxa)), np.float32)
-    for row, (abundances, _) in zip(values, results.values(), strict=True):
-        row[:] = [abundances.get(taxon, 0) for taxon in taxa]
-    tallies = {sample: fates for sample, (_, fates) in results.items()}
-    save_counts(output, [counting.names[taxon] for taxon in taxa], values, tallies)
-    log.info("Found %d taxa in %d samples", len(taxa), len(samples))
+    results, assigned = {}, set[int]()
+    for sample, path in samples.items():
+        assignments = load_assignments(path)
+        results[sample] = counting(assignments)
+        assigned.update(*assignments)
+    abundances = [{counting.names[taxon]: value for taxon, value in each.items()} for each, _ in results.values()]
+    save_abundances(output, abundances, {sample: fates for sample, (_, fates) in results.items()})
+    _note_lengths(counting, assigned)
+
+
+def _note_lengths(counting: TaxonCounting, assigned: set[int]) -> None:
+    nodes = counting.taxonomy.nodes
+    genomes = [taxid for taxid in sorted(assigned & nodes.keys()) if counting.group(taxid) == COUNTED]
+    if several := [nodes[taxid].name for taxid in genomes if nodes[taxid].genomes > 1]:
+        note(f"The index files several genomes under {listing(several)}. Their mean length was used, not their sum.")
+    if unsized := [
+        nodes[taxid].name for taxid in genomes if not counting.candidates(taxid) and counting.taxonomy.species(taxid)
+    ]:
+        note(f"The index has no genome length for {listing(unsized)}, so their reads are counted as unresolved.")

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from glassbiome.reads.files import write_json
 from glassbiome.reads.programs import output_of
+from glassbiome.reads.taxa.genome_copies import count_genomes, taxid_of
 from glassbiome.tables.lineages import clade
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ class Node(NamedTuple):
     rank: str
     name: str
     length: int  # of the genome filed under this very taxon; 0 if there is none
+    genomes: int = 1  # how many the index had added up there, of which `length` is the mean
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,29 @@ def extract_taxonomy(index: Path, output: Path) -> None:
             yield from (line.decode(errors="replace").rstrip("\n").split("\t") for line in lines)
 
     names = {row[0]: GTDB_PREFIX.sub("", row[1]) for row in table("name-table")}
-    sequenced = {row[1] for row in table("conversion-table")}
-    lengths = {row[0]: int(row[1]) for row in table("size-table") if row[0] in sequenced}  # the others are averages
+    taxids = {row[0]: int(row[1]) for row in table("conversion-table")}
+    sizes = {int(row[0]): int(row[1]) for row in table("size-table")}
+    sequenced = set(taxids.values())  # the other taxa's sizes are averages
     nodes = {
-        taxid: Node(int(parent), rank, names.get(taxid, f"taxid {taxid}"), lengths.get(taxid, 0))
+        int(taxid): Node(int(parent), rank, names.get(taxid, f"taxid {taxid}"), 0)
         for taxid, _, parent, _, rank in table("taxonomy-tree")
     }
-    log.info("%d taxa, of which %d have a genome", len(nodes), len(lengths))
-    if unsized := sorted(taxid for taxid in sequenced if not lengths.get(taxid)):
-        log.warning("These taxids have sequences but no length, so they cannot be counted: %s", " ".join(unsized))
+    sequences = defaultdict(list)
+    for row in table("summary"):
+        if row[0].startswith("Sequence-"):
+            sequences[taxid_of(row[1], taxids)].append(int(row[-1]))
+    # Unless it was given a table of sizes, Centrifuge has added up all of a taxon's sequences, of however many genomes.
+    summed = {
+        taxid
+        for taxid, lengths in sequences.items()
+        if taxid
+        and len(lengths) > 1
+        and sizes.get(taxid) == sum(lengths)
+        and Taxonomy(nodes).domain(taxid) != "Eukaryota"
+    }
+    genomes = count_genomes(index, {name: taxid for name, taxid in taxids.items() if taxid in summed}) if summed else {}
+    for taxid in sequenced & nodes.keys():
+        count = genomes.get(taxid, 1)
+        nodes[taxid] = nodes[taxid]._replace(length=round(sizes.get(taxid, 0) / count), genomes=count)
+    log.info("%d taxa, of which %d have a genome", len(nodes), len(sequenced))
     write_json(nodes, output)

@@ -1,30 +1,27 @@
-"""Trimming, and FASTQ files as they really come."""
+"""FASTQ files as they really come."""
 
 import bz2
 import gzip
 import json
-from itertools import groupby
+import tracemalloc
 
 import pytest
-from dnaio import SequenceRecord
-from hypothesis import given
-from hypothesis import strategies as st
 
 from glassbiome.errors import UserError
+from glassbiome.reads.sequences import batches
 from glassbiome.reads.sequences.fastq import read_run
-from glassbiome.reads.sequences.fragments import read_fragments
-from glassbiome.reads.trimming.sample import Trimmer, trim_sample
+from glassbiome.reads.trimming.sample import trim_sample
 
 BASES = "GATTACAGGC" * 6
 TAILED = "I" * 50 + "#" * 10
 
 
 @pytest.fixture
-def trim(tmp_path):
+def trim(fragments_in, tmp_path):
     def run(*runs, phred="auto"):
         output = tmp_path / "out" / "reads.fastq.gz"
         trim_sample(runs, output, tmp_path / "tally.json", 25, 45, phred)
-        return [[(read.sequence, read.qualities) for read in fragment] for fragment in read_fragments(output)]
+        return [[(read.sequence, read.qualities) for read in fragment] for fragment in fragments_in(output)]
 
     return run
 
@@ -37,15 +34,6 @@ def mates(fastq, names=("r{}/1", "r{}/2"), count=3, qualities=TAILED):
 CLEAN_PAIRS = [[(BASES[:50], "I" * 50)] * 2] * 3
 
 
-@given(st.lists(st.sampled_from([2, 24, 25, 40]), max_size=30), st.integers(1, 5))
-def test_a_read_keeps_its_leftmost_longest_good_run(scores, min_length):
-    runs = [list(run) for good, run in groupby(range(len(scores)), lambda i: scores[i] >= 25) if good]
-    best = max(runs, key=len, default=[])
-    positions = "".join(chr(65 + i) for i in range(len(scores)))
-    read = Trimmer(25, min_length)(SequenceRecord("r", positions, "".join(chr(33 + score) for score in scores)))
-    assert (read and read.sequence) == ("".join(positions[i] for i in best) if len(best) >= min_length else None)
-
-
 def test_45_bases_survive_and_a_pair_goes_with_either_mate(trim, fastq, tmp_path):
     enough, short = ("I" * size + "#" * (60 - size) for size in (45, 44))
     first = fastq("1.fq", ("a", BASES, enough), ("b", BASES, short), ("c", BASES))
@@ -56,7 +44,15 @@ def test_45_bases_survive_and_a_pair_goes_with_either_mate(trim, fastq, tmp_path
 
 
 @pytest.mark.parametrize(
-    "names", [("r{}/1", "r{}/2"), ("SRR1.{}.1", "SRR1.{}.2"), ("r{} 1:N:0", "r{} 2:N:0"), ("SRR1.{} x", "SRR1.{} y")]
+    "names",
+    [
+        ("r{}/1", "r{}/2"),
+        ("M01:23:{}.1:N:0:15#0/1", "M01:23:{}.2:N:0:15#0/2"),
+        ("S.{}.1/1", "S.{}.2/2"),
+        ("SRR1.{}.1", "SRR1.{}.2"),
+        ("r{} 1:N:0", "r{} 2:N:0"),
+        ("SRR1.{} x", "SRR1.{} y"),
+    ],
 )
 @pytest.mark.parametrize("interleaved", [False, True])
 def test_mates_are_known_under_every_naming(trim, fastq, names, interleaved):
@@ -108,10 +104,47 @@ def test_runs_of_every_layout_become_one_file_that_is_itself_valid_input(trim, f
 
 
 def test_real_interleaved_reads_with_orphans(public_data):
-    fragments = list(read_run([public_data / "sequences/reads/SRR5950647_subset.interleaved.fq.gz"]))
-    pairs = [[read.id for read in fragment] for fragment in fragments if len(fragment) == 2]
+    path = public_data / "sequences/reads/SRR5950647_subset.interleaved.fq.gz"
+    fragments = [
+        [each.reads.name(read) for read in range(*each.firsts[i : i + 2])]
+        for each in read_run([path])
+        for i in range(each.total())
+    ]
+    pairs = [fragment for fragment in fragments if len(fragment) == 2]
     assert all(second == first.removesuffix("/1") + "/2" for first, second in pairs)
     assert (len(pairs), len(fragments) - len(pairs)) == (12_233, 197)
+
+
+@pytest.mark.parametrize("block", [1, 50, 133, 400, 1000])
+def test_where_a_block_ends_changes_no_fragment(trim, fastq, monkeypatch, block):
+    names = ["a/1", "a/2", "b", *"ccccccc", "d", "d", "e/2", *"fff", "g/1", "g/2"]
+    single = fastq("one.fq", *((name, BASES) for name in names))
+    single.write_text(single.read_text() + "\n" * 9)
+    paired = mates(fastq, ("r{}/1 with a long comment", "r{}/2"), count=20)
+    monkeypatch.setattr(batches, "BLOCK_BYTES", block)
+    assert list(map(len, trim([single], paired))) == [2, *[1] * 8, 2, *[1] * 4, 2, *[2] * 20]
+
+
+def test_reads_with_no_bases_are_counted_and_dropped(trim, fastq, tmp_path):
+    path = fastq("empty.fq", ("a", ""), ("b", BASES), ("c", ""))
+    path.write_text(path.read_text().rstrip())
+    assert trim([path]) == [[(BASES, "I" * 60)]]
+    assert json.loads((tmp_path / "tally.json").read_text())["reads_too_short"] == 2
+
+
+@pytest.mark.parametrize(
+    ("tail", "message"), [(b"\0", "not text|over 1,000,000"), (b"A", "over 1,000,000"), (b"\n", "over 1,000,000")]
+)
+def test_a_gigabyte_of_one_character_is_refused_in_little_memory(fastq, tmp_path, tail, message):
+    path = tmp_path / "endless.fq.gz"
+    path.write_bytes(gzip.compress(mates(fastq)[0].read_bytes()) + gzip.compress(tail * 2**20) * 1024)
+    list(read_run([mates(fastq)[0]]))  # so that loading the kernels is not measured
+    tracemalloc.start()
+    with pytest.raises(UserError, match=f"record 4: .*({message})"):
+        list(read_run([path]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50 * 2**20
 
 
 @pytest.mark.parametrize(

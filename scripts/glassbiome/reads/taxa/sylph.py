@@ -1,0 +1,76 @@
+"""Profiling a sample with sylph, which estimates each genome's coverage from a sketch of the sample's k-mers."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, tee
+from pathlib import Path
+
+import pysylph
+
+from glassbiome.errors import UserError
+from glassbiome.reads.files import whole, write_json
+from glassbiome.reads.sequences.fasta import read_fasta
+from glassbiome.reads.sequences.fragments import read_fragments, sequences_of
+from glassbiome.reads.taxa.sylph_counting import FORMAT
+
+log = logging.getLogger(__name__)
+
+GENOMES_AT_ONCE = 2000  # about 300 MB of sketches, where all of GTDB's are over 13 GB
+
+
+def sketch_genomes(genomes: Sequence[Path], database: Path) -> None:
+    """Make a database in which each FASTA file is one genome, under that file's name."""
+    if repeated := [name for name, count in Counter(path.name for path in genomes).items() if count > 1]:
+        raise UserError(f"Two of sylph's genomes are in files named {repeated[0]}. Rename one.")
+    sketcher = pysylph.Sketcher()
+    sketches = (sketcher.sketch_genome(path.name, [each.sequence for each in read_fasta(path)]) for path in genomes)
+    with whole(database) as draft:
+        pysylph.Database(sketches).dump(str(draft))
+
+
+def profile_sample(reads: Path, output: Path, database: Path, threads: int) -> None:
+    """Store each genome that sylph finds, with its abundance."""
+    os.environ["RAYON_NUM_THREADS"] = str(threads)
+    first = next(_genomes(database), None)
+    if first is None:
+        raise UserError(f"{database} holds no genome. Give another sylph database.")
+    sample, fragments = _sketch_sample(reads, pysylph.Sketcher(c=first.c, k=first.k))
+
+    # Only genomes that the sample holds at 90% identity can reach the 95% of a profile, so no other stays in memory.
+    candidates, genomes = [], _genomes(database)
+    while part := list(islice(genomes, GENOMES_AT_ONCE)):
+        names = {hit.genome_sketch.name for hit in pysylph.Profiler(pysylph.Database(part)).query(sample)}
+        candidates += [genome for genome in part if genome.name in names]
+    hits = pysylph.Profiler(pysylph.Database(candidates), estimate_unknown=True).profile(sample) if candidates else []
+
+    fields = ("taxonomic_abundance", "sequence_abundance", "ani", "coverage")
+    found = [{"name": hit.genome_sketch.name, **{key: round(getattr(hit, key), 8) for key in fields}} for hit in hits]
+    log.info("Found %d genomes in %d fragments", len(found), fragments)
+    write_json(
+        {"format": FORMAT, "fragments": fragments, "genomes": sorted(found, key=lambda each: each["name"])}, output
+    )
+
+
+def _genomes(database: Path) -> Iterator[pysylph.GenomeSketch]:
+    try:
+        yield from pysylph.DatabaseFile(str(database))
+    except (OSError, ValueError) as error:
+        raise UserError(f"{database} is not a complete sylph database ({error}). Download it again.") from None
+
+
+def _sketch_sample(reads: Path, sketcher: pysylph.Sketcher) -> tuple[pysylph.SampleSketch, int]:
+    """A single read is given as a pair with an empty mate, since one sketch must hold both kinds."""
+    total = 0
+
+    def pairs() -> Iterator[tuple[bytes, bytes]]:
+        nonlocal total
+        for fragments in read_fragments(reads):
+            total += fragments.total()
+            sequences, firsts = sequences_of(fragments.reads), fragments.firsts.tolist()
+            for first, end in zip(firsts, firsts[1:]):  # noqa: B905, RUF007
+                yield sequences[first], sequences[first + 1] if end - first == 2 else b""
+
+    one, two = tee(pairs())
+    return sketcher.sketch_paired(reads.name, (pair[0] for pair in one), (pair[1] for pair in two)), total

@@ -1,0 +1,93 @@
+"""Finding adapters: by the overlap of two mates, and by the sequences of the common library kits."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from glassbiome.reads.kernels.bits import Bytes, Integers, count_ones
+from glassbiome.reads.sequences.packing import (
+    WORD_BASES,
+    Strands,
+    bases_at,
+    best_stretch,
+    count_differences,
+    differences,
+    opposite,
+    pack,
+)
+
+# As they appear after the insert, in the first or the second mate.
+KITS = {
+    "Illumina TruSeq, read 1": b"AGATCGGAAGAGCACACGTCTGAACTCCAGTC",
+    "Illumina TruSeq, read 2": b"AGATCGGAAGAGCGTCGTGTAGGGAAAGAGTG",
+    "Illumina Nextera, read 1": b"CTGTCTCTTATACACATCTCCGAGCCCACGAG",
+    "Illumina Nextera, read 2": b"CTGTCTCTTATACACATCTGACGCTGCCGACG",
+    "Illumina small RNA": b"TGGAATTCTCGGGTGCCAAGGAACTCCAGTCA",
+    "MGI, read 1": b"AAGTCGGAGGCCAAGCGGTCTTAGGAAGACAA",
+    "MGI, read 2": b"AAGTCGGATCGTAGCCATGTCGTTCTGTGAGC",
+}
+ADAPTER_BASES = 32
+ALL_BASES = len(KITS) * ADAPTER_BASES
+PROBE = 8  # an adapter is looked for wherever a read has one of its four quarters
+MISMATCH = 2
+# The start that all TruSeq adapters share has 13 bases; further in, a match must be longer to rule out chance.
+MIN_START, MIN_SCORE = 13, 16
+MIN_AT_END = 6  # the bases of an adapter that a read's end must hold
+MIN_OVERLAP = 20
+
+
+class Adapters(NamedTuple):
+    bases: Bytes  # all the kits' adapters end to end, packed
+    probes: Integers  # for each 8-mer, a bit for each of their quarters that it is
+
+
+@cache
+def common_adapters() -> Adapters:
+    bases = pack(b"".join(KITS.values()))
+    probes = np.zeros(4**PROBE, np.int64)
+    quarters = bases[: ALL_BASES // 4].view(np.uint16)
+    np.bitwise_or.at(probes, quarters, 1 << np.arange(len(quarters)))
+    return Adapters(bases, probes)
+
+
+def find_adapter(strands: Strands, start: int, length: int, adapters: Adapters) -> int:
+    """The offset in a read at which a kit's adapter starts, or the read's length."""
+    for offset in range(length - PROBE + 1):
+        candidates = adapters.probes[bases_at(strands.bases, start + offset) & 4**PROBE - 1]
+        for quarter in range(ALL_BASES // PROBE if candidates else 0):
+            if candidates >> quarter & 1:
+                into = quarter * PROBE % ADAPTER_BASES
+                first, adapter = offset - into, quarter * PROBE - into
+                cut = max(-first, 0)
+                size = min(ADAPTER_BASES, length - first) - cut
+                read, kit = start + first + cut, adapter + cut
+                score = best_stretch(strands, read, adapters.bases, kit, size, MISMATCH, 0, 0)[0]
+                if score >= MIN_SCORE:
+                    return first + cut
+                if not cut and not differences(strands, read, adapters.bases, kit, min(size, MIN_START)):
+                    return first
+    for size in range(min(length, 2 * PROBE), MIN_AT_END - 1, -1):
+        for adapter in range(0, ALL_BASES, ADAPTER_BASES):
+            wrong = count_ones(differences(strands, start + length - size, adapters.bases, adapter, size))
+            if wrong <= size // MIN_START:
+                return length - size
+    return length
+
+
+def find_insert(strands: Strands, start: int, length: int, mate: int, mate_length: int, longest: int) -> int:
+    """The insert size, up to `longest`, at which two mates overlap best with at most a quarter of mismatches; or 0."""
+    reverse = opposite(strands, mate, mate_length)
+    best, best_score = 0, 0
+    for insert in range(MIN_OVERLAP, longest + 1):
+        skipped = max(insert - mate_length, 0)
+        size = min(insert, length) - skipped
+        if size < MIN_OVERLAP:
+            break
+        first, second = start + skipped, reverse + mate_length - insert + skipped
+        if 4 * count_ones(differences(strands, first, strands.bases, second, size)) <= min(size, WORD_BASES):
+            wrong = count_differences(strands, first, strands.bases, second, size)
+            score = size - (1 + MISMATCH) * wrong
+            if 4 * wrong <= size and score >= max(best_score, MIN_OVERLAP - 1):
+                best, best_score = insert, score
+    return best

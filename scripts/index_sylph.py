@@ -1,0 +1,13 @@
+"""Sketch genomes into a sylph database."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glassbiome.logs import logged
+from glassbiome.reads.taxa.sylph import sketch_genomes
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    sketch_genomes(list(map(Path, snakemake.input.genomes)), Path(snakemake.params.prefix))
