@@ -79,7 +79,7 @@ def test_a_download_goes_on_after_each_break(server, tmp_path):
 @pytest.mark.parametrize("change", ["nothing", "the file", "no resuming"])
 def test_a_later_call_resumes_only_the_same_file(server, tmp_path, change):
     server.faults = ["cut", 503, 503]
-    with pytest.raises(UserError, match="cannot be downloaded.*503"):
+    with pytest.raises(UserError, match=r"cannot be downloaded.*503"):
         fetch(f"{server.url}/f", tmp_path / "f")
     assert not (tmp_path / "f").exists()
     server.files["/f"] = DATA[::-1] if change == "the file" else DATA

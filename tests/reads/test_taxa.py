@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from glassbiome.demo.databases import write_taxonomy
 from glassbiome.errors import UserError
 from glassbiome.reads.programs import locate
-from glassbiome.reads.taxa.centrifuge import classify, load_assignments, tally_assignments
+from glassbiome.reads.taxa.assignments import load_assignments
+from glassbiome.reads.taxa.centrifuge import classify, tally_assignments
 from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
 from glassbiome.reads.taxa.counting import TaxonCounting
 from glassbiome.reads.taxa.taxonomy import Node, Taxonomy, extract_taxonomy

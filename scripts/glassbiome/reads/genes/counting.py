@@ -91,7 +91,7 @@ class Counting:
         choices = np.diff(candidates.indptr)
         counted = int(hits.fragments[choices == 1 if self.multiple == "unique_only" else choices > 0].sum())
         fragments = np.bincount(features, shares, width).astype(float)
-        return fragments, np.bincount(features, shares * inverse_lengths, width), counted
+        return fragments, np.bincount(features, shares * inverse_lengths, width).astype(float), counted
 
     @cached_property
     def _sizes(self) -> NDArray | None:

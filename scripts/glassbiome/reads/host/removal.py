@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 OPTIONS = {SUSPECT: (), SHORT: ("-k", "13", "-B", "3", "-T", "22")}
 SIZE_ALLOWANCE = {SUSPECT: 0, SHORT: 10}
 # One record of each fragment is kept, so that all can be counted, and of the others only those that are aligned.
-SAMTOOLS: Command = ["samtools", "view", "-u", "--expr", "!flag.unmap || !flag.read2", "-"]
+KEPT_RECORDS = "!flag.unmap || !flag.read2"
 
 
 def remove_host(
@@ -51,7 +51,8 @@ def remove_host(
             if count := int(judged.sum()):
                 file.seek(0)
                 bwa = bwa_mem(bwa_index, "-", threads, *OPTIONS[kind])
-                with output_of(bwa, SAMTOOLS, stdin=file) as bam, AlignmentFile(bam) as records:
+                samtools: Command = ["samtools", "view", "-u", "--expr", KEPT_RECORDS, "-"]
+                with output_of(bwa, samtools, stdin=file) as bam, AlignmentFile(bam) as records:
                     matches = matched_references(records, min_size - SIZE_ALLOWANCE[kind], min_identity)
                     verdicts = np.fromiter(map(bool, matches), bool)
                 check_accounted("bwa", len(verdicts), count)

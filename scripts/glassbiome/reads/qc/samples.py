@@ -1,5 +1,6 @@
 """What became of each sample's reads, and which samples are fit to use."""
 
+import csv
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,8 +11,7 @@ from glassbiome.notes import note
 from glassbiome.reads.counts import load_labels
 from glassbiome.reads.qc.multiqc import write_multiqc
 from glassbiome.spelling import listing
-from glassbiome.tables.text import read_rows
-from glassbiome.tables.writing import write_rows
+from glassbiome.tables.writing import unprotected, write_rows
 
 FIRST_COLUMNS = ("sample", "reads_raw", "reads_trimmed", "reads_host", "reads_clean", "excluded", "left_out")
 # A sample is excluded for the first of these counts that is zero.
@@ -72,8 +72,8 @@ def check_samples(
 
 
 def usable_samples(qc: Path) -> set[str]:
-    header, *rows = read_rows(qc)
-    return {row.cell(0) for row in rows if not row.cell(header.cells.index("excluded"))}
+    with qc.open(encoding="utf-8", newline="") as file:
+        return {unprotected(row["sample"]) for row in csv.DictReader(file, delimiter="\t") if not row["excluded"]}
 
 
 def _counts(tally: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from glassbiome.reads.sequences.batches import Fragments, Reads, open_fastq
 from glassbiome.reads.sequences.mates import first_out_of_step, link_neighbours
 
 # Phred+64 starts at ";" (Solexa's -5), and short reads in Phred+33 end at "S" (Q50).
-LOWEST_PHRED_64, HIGHEST_PHRED_33 = b";S"
+LOWEST_PHRED_64, HIGHEST_PHRED_33 = map(ord, ";S")
 NAMES_TO_SAMPLE = 100
 
 

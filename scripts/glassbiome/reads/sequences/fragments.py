@@ -16,7 +16,7 @@ from glassbiome.reads.kernels.loading import kernel
 from glassbiome.reads.sequences.batches import Fragments, Reads, open_fastq
 from glassbiome.reads.sequences.mates import ONE, SPACE, ZERO, name_length
 
-AT, SLASH, PLUS, NEWLINE = b"@/+\n"
+AT, SLASH, PLUS, NEWLINE = map(ord, "@/+\n")
 MOST_ADDED = 24  # the characters that a fragment's number adds to a read's header
 
 

@@ -4,8 +4,8 @@ from glassbiome.reads.kernels.bits import Bytes, Integers, load_word
 from glassbiome.reads.kernels.loading import kernel
 from glassbiome.reads.sequences.batches import Reads
 
-SPACE, ZERO, ONE, TWO, THREE, NINE = b" 01239"
-# How two names compare. They are alike but for their last character, a mate's number; or alike in full.
+SPACE, ZERO, ONE, TWO, THREE, NINE = map(ord, " 01239")
+# How two names compare. NUMBERED ones are alike but for the mates' numbers.
 UNLIKE, NUMBERED, SAME = range(3)
 
 
@@ -25,16 +25,16 @@ def compare_names(text: Bytes, first: int, second: int, length: int) -> int:
     alike = 0
     while alike + 8 < length and load_word(text, first + alike) == load_word(text, second + alike):
         alike += 8
-    verdict = SAME
+    step = 0  # from the first name's numbers to the second's, which is the same wherever they differ
     for i in range(alike, length):
         one, two = text[first + i], text[second + i]
         if one != two:
             alone = i > 0 and not ZERO <= text[first + i - 1] <= NINE and not ZERO <= text[first + i + 1] <= NINE
             numbers = min(one, two) >= ONE and max(one, two) <= (THREE if i == length - 1 else TWO)
-            if not (numbers and (alone or i == length - 1)):
+            if not (numbers and (alone or i == length - 1)) or step == (-1 if one < two else 1):
                 return UNLIKE
-            verdict = NUMBERED
-    return verdict
+            step = 1 if one < two else -1
+    return NUMBERED if step else SAME
 
 
 @kernel

@@ -4,7 +4,6 @@ Centrifuge's own report is not used: its abundances count only perfect matches, 
 once per assignment. Its binaries are called directly, since its wrappers split paths at spaces and make pipes in /tmp.
 """
 
-import json
 import logging
 import os
 from collections import Counter
@@ -14,14 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from glassbiome.errors import UserError
-from glassbiome.reads.files import write_json
 from glassbiome.reads.programs import Command, Piped, check_accounted, output_of
 from glassbiome.reads.sequences.fragments import as_fastq, read_fragments
+from glassbiome.reads.taxa.assignments import Assignments, save_assignments
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
 OPTIONS = (
     *("--tab-fmt-cols", "readID,seqID,taxID,hitLength", "--no-abundance", "--report-file", os.devnull),
     *("--n-ceil", "L,0,1"),  # or version 1.0.3 would print nothing for a read with many Ns
@@ -31,9 +28,6 @@ RANKS = {
     *(b"no rank", b"strain", b"subspecies", b"species", b"genus", b"family", b"order", b"class", b"phylum"),
     *(b"kingdom", b"superkingdom", b"domain"),
 }
-
-# A taxid stands for the genome filed under it, and its negative for a promoted read. The empty set is unclassified.
-Assignments = Counter[tuple[int, ...]]
 
 
 def classify(reads: Path, output: Path, index: Path, min_size: int, threads: int) -> None:
@@ -66,8 +60,7 @@ def classify(reads: Path, output: Path, index: Path, min_size: int, threads: int
         assignments = tally_assignments(islice(table, 1, None), min_size)
     check_accounted("centrifuge", assignments.total(), fed.total())
     log.info("Classified %d of %d fragments", assignments.total() - assignments[()], assignments.total())
-    sets = {",".join(map(str, taxids)): count for taxids, count in sorted(assignments.items())}
-    write_json({"format": FORMAT, "fragments": sets}, output)
+    save_assignments(assignments, output)
 
 
 def tally_assignments(lines: Iterable[bytes], min_size: int) -> Assignments:
@@ -79,11 +72,3 @@ def tally_assignments(lines: Iterable[bytes], min_size: int) -> Assignments:
         }
         counts[tuple(sorted(taxids - {0}))] += 1
     return counts
-
-
-def load_assignments(path: Path) -> Assignments:
-    """Format 1 has no negative taxids, so its promoted reads cannot be told from the others."""
-    stored = json.loads(path.read_text(encoding="utf-8"))
-    if stored["format"] > FORMAT:
-        raise UserError(f"{path} has format {stored['format']}, from a later release. Upgrade glassbiome.")
-    return Counter({tuple(map(int, filter(None, key.split(",")))): count for key, count in stored["fragments"].items()})

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from glassbiome.notes import note
 from glassbiome.reads.counts import save_abundances
-from glassbiome.reads.taxa.centrifuge import Assignments, load_assignments
+from glassbiome.reads.taxa.assignments import Assignments, load_assignments
 from glassbiome.reads.taxa.taxonomy import Taxonomy
 from glassbiome.spelling import listing
 from glassbiome.tables.lineages import clade

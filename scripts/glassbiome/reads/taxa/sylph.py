@@ -13,7 +13,7 @@ from glassbiome.errors import UserError
 from glassbiome.reads.files import whole, write_json
 from glassbiome.reads.sequences.fasta import read_fasta
 from glassbiome.reads.sequences.fragments import read_fragments, sequences_of
-from glassbiome.reads.taxa.sylph_counting import FORMAT
+from glassbiome.reads.taxa.assignments import SYLPH_FORMAT
 
 log = logging.getLogger(__name__)
 
@@ -41,16 +41,22 @@ def profile_sample(reads: Path, output: Path, database: Path, threads: int) -> N
     # Only genomes that the sample holds at 90% identity can reach the 95% of a profile, so no other stays in memory.
     candidates, genomes = [], _genomes(database)
     while part := list(islice(genomes, GENOMES_AT_ONCE)):
-        names = {hit.genome_sketch.name for hit in pysylph.Profiler(pysylph.Database(part)).query(sample)}
+        names = {hit.genome_sketch.name for hit in _profiler(part).query(sample)}
         candidates += [genome for genome in part if genome.name in names]
-    hits = pysylph.Profiler(pysylph.Database(candidates), estimate_unknown=True).profile(sample) if candidates else []
+    hits = _profiler(candidates).profile(sample) if candidates else []
 
     fields = ("taxonomic_abundance", "sequence_abundance", "ani", "coverage")
     found = [{"name": hit.genome_sketch.name, **{key: round(getattr(hit, key), 8) for key in fields}} for hit in hits]
     log.info("Found %d genomes in %d fragments", len(found), fragments)
     write_json(
-        {"format": FORMAT, "fragments": fragments, "genomes": sorted(found, key=lambda each: each["name"])}, output
+        {"format": SYLPH_FORMAT, "fragments": fragments, "genomes": sorted(found, key=lambda each: each["name"])},
+        output,
     )
+
+
+def _profiler(genomes: Sequence[pysylph.GenomeSketch]) -> pysylph.Profiler:
+    """With sylph's defaults, but that its sequence abundances are shares of all reads, explained or not."""
+    return pysylph.Profiler(pysylph.Database(genomes), minimum_ani=None, seq_id=None, estimate_unknown=True)
 
 
 def _genomes(database: Path) -> Iterator[pysylph.GenomeSketch]:

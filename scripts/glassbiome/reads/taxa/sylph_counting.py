@@ -1,6 +1,5 @@
 """From the genomes that sylph found in each sample to a profile of species or strains, named by lineage."""
 
-import json
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -9,12 +8,12 @@ from pathlib import Path, PurePosixPath
 from glassbiome.errors import UserError
 from glassbiome.notes import note
 from glassbiome.reads.counts import save_abundances
+from glassbiome.reads.taxa.assignments import SYLPH_FORMAT, read_stored
 from glassbiome.reads.taxa.taxonomy import DOMAINS
 from glassbiome.spelling import listing
 from glassbiome.tables.lineages import clade
 from glassbiome.tables.text import iter_rows
 
-FORMAT = 1
 RANKED_NAME = re.compile(r"\s*([a-z])__(.*)")
 EXTENSIONS = re.compile(r"(\.(fa|fna|fas|fasta))?(\.(gz|bz2|xz))?$")
 
@@ -36,9 +35,7 @@ def count_sylph(samples: Mapping[str, Path], taxonomy: Path, rank: str, domains:
     lineages = read_lineages(taxonomy)
     abundances, tallies, apart = [], {}, set()
     for sample, path in samples.items():
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        if stored["format"] > FORMAT:
-            raise UserError(f"{path} has format {stored['format']}, from a later release. Upgrade glassbiome.")
+        stored = read_stored(path, SYLPH_FORMAT)
         copies, explained = dict[str, float](), 0.0
         for genome in stored["genomes"]:
             key = next((key for key in _names(genome["name"]) if key in lineages), None)
