@@ -115,7 +115,7 @@ def test_counts_alone_are_enough_until_a_change_needs_more(toy):
     toy.settings["count"] = 1
     before = files()
     with pytest.raises(
-        UserError, match="reads of 'a' are needed.*count must run again, since `value` has changed from 0 to 1"
+        UserError, match=r"reads of 'a' are needed.*count must run again, since `value` has changed from 0 to 1"
     ):
         toy.run()
     assert files() == before

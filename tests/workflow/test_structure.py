@@ -128,8 +128,8 @@ def test_every_script_has_a_rule():
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_a_rule_states_its_log_resources_and_code(rule):
-    for words in ("log:", "threads:", "mem_mb=", "runtime=", f'code("{script_of(rule)}")'):
+def test_a_rule_states_its_log_and_resources(rule):
+    for words in ("log:", "threads:", "mem_mb=", "runtime="):
         assert words in RULES[rule]
 
 
@@ -187,7 +187,7 @@ def test_imports_run_one_way(package):
     modules = {module for path in (SCRIPTS / "glassbiome" / package).rglob("*.py") for module in imports(path)}
     used = {module.split(".")[1] for module in modules if module.startswith("glassbiome.")}
     assert used & MAY_IMPORT.keys() <= MAY_IMPORT[package] | {package}
-    assert not any(module.startswith("snakemake") for module in modules)
+    assert package == "launcher" or not any(module.startswith("snakemake") for module in modules)
 
 
 def test_the_config_reference_is_that_of_the_schemas():

@@ -1,7 +1,7 @@
 """Puts our plan in the place of Snakemake's own reasons to run a job. It meets Snakemake at three points:
 
-1. As Snakemake asks a rule for a job's inputs, we plan that job and all before it. Jobs that are due are forced, and
-   the inputs of all are marked `ancient`, so that no date makes Snakemake run the others.
+1. As Snakemake asks a rule for a job's inputs, we answer from the plan. A job that is due is forced. For any other,
+   the inputs are flagged so that neither their dates nor the jobs that make them cause a run.
 2. Once the folder is locked for a real run, we keep what is about to be superseded, and remove what was dropped.
 3. Around each job's script, on whichever node it runs, we write the job's record.
 """
@@ -9,12 +9,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
+from snakemake.ioflags import before_update
 from snakemake.logging import logger
 
 from glassbiome.fingerprints import fingerprint, save_cache
@@ -50,6 +51,8 @@ class Reruns:
         self._expand_input: dict[str, Callable[..., Any]] = {}
         self._expanded: dict[Job, Any] = {}
         self._jobs: dict[tuple[str, frozenset[tuple[str, str]]], Job] = {}
+        self._comes_from_others = cache(self._descends_from_others)
+        self._requested: set[str] = set()
         self._started = self._prepared = False
 
     def add(self, rule: Any, code: Callable[[Any], str]) -> None:
@@ -92,22 +95,44 @@ class Reruns:
 
     def _plan_and_expand(self, rule: Any, wildcards: Mapping[str, str], groupid: str | None = None) -> Any:
         if not self._started:
-            self._started = True
-            self.workflow.dag.dag_processors.append(self)
-            self._request(self.workflow.dag.targetfiles)
+            self._start()
         if rule.name not in self.steps:
-            expanded = self._expand_input[rule.name](wildcards, groupid)
-            self._request(expanded[0])
-            return expanded
+            return self._expand_input[rule.name](wildcards, groupid)
         job = self._job(self.steps[rule.name], wildcards)
         if job not in self.plan.jobs:
             self._request(job.outputs)
-        expanded = self._expanded[job]
-        for path in expanded[0]:
-            # What another workflow's rule makes is Snakemake's to follow.
-            if self.plan.producer(str(path)) or not any(other.is_producer(path) for other in self._other_rules):
+        if job not in self.plan.due:
+            self._hold_back(job)
+        return self._expanded[job]
+
+    def _start(self) -> None:
+        self._started, dag = True, self.workflow.dag
+        dag.dag_processors.append(self)
+        self._requested = set(map(str, dag.targetfiles))
+        for rule in dag.targetrules:
+            if rule.name in self._expand_input and not rule.has_wildcards():
+                self._requested.update(map(str, rule.output or self._expand_input[rule.name]({})[0]))
+        # Which of our files another workflow's rules will ask for is not known yet.
+        self._request([*sorted(self._requested), *(self.targets if self._other_rules else [])])
+
+    def _hold_back(self, job: Job) -> None:
+        """Keep Snakemake from running a job that is up to date.
+
+        `ancient` is not enough. Snakemake does not look at any job below one that runs, not even a forced one, and
+        finds them only through inputs that are not ancient. So `before_update` also cuts the job off from those above.
+        """
+        for path in self._expanded[job][0]:
+            if not self._comes_from_others(str(path)):
                 ancient(path)
-        return expanded
+                is_remade = self.plan.producer(str(path)) in self.plan.due and self._requested.isdisjoint(job.outputs)
+                if self._is_run and (is_remade or Path(path).exists()):
+                    before_update(path)
+
+    def _descends_from_others(self, path: str) -> bool:
+        """Whether another workflow's rule makes this file or one behind it. Snakemake alone knows if that will run."""
+        if job := self.plan.producer(path):
+            return bool(self._other_rules) and any(map(self._comes_from_others, job.inputs))
+        return any(rule.is_producer(path) for rule in self._other_rules)
 
     def _request(self, files: Iterable[str]) -> None:
         known = len(self.plan.due)
