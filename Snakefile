@@ -20,6 +20,7 @@ if READ_PROFILES:
 
 if config["models"]:
 
+    include: "rules/inputs.smk"
     include: "rules/models.smk"
     include: "rules/validation.smk"
     include: "rules/analyses.smk"

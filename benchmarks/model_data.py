@@ -13,11 +13,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
 from glassbiome.data.abundances import Abundances
-from glassbiome.data.training import Fit, Training
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.outcome_kinds import two_classes
+from glassbiome.data.training import Training
 from glassbiome.models.baselines import Forest, Lasso
+from glassbiome.models.combining import ModelFit
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
-from glassbiome.models.estimator import AbundanceClassifier
+from glassbiome.models.estimator import Learner
 from glassbiome.models.names import PRESETS
 from glassbiome.tables.importing import read_table
 from glassbiome.tables.tsv import read_tsv
@@ -51,21 +54,25 @@ class DataSet:
 class Outcome:
     aurocs: list[float]
     seconds: float  # of CPU, for each fit
-    fits: list[Fit]
+    fits: list[ModelFit]
 
 
-def build(model: str, **settings: Any) -> AbundanceClassifier:
+def build(model: str, **settings: Any) -> Learner:
     return ESTIMATORS[model.split("_")[0]](**PRESETS[model].settings | settings)
 
 
-def evaluate(estimator: AbundanceClassifier, data: DataSet, splits: int = 20) -> Outcome:
-    table = Abundances.close(data.values.to_numpy(), list(data.values.columns))
+def evaluate(estimator: Learner, data: DataSet, splits: int = 20) -> Outcome:
+    inputs = Inputs({data.name: Abundances.close(data.values.to_numpy(), list(data.values.columns))})
     trains, tests = zip(*data.splits(splits), strict=True)
-    trainings = [Training(rows, data.labels[rows], data.cohorts[rows], data.subjects[rows]) for rows in trains]
+    trainings = [
+        Training(rows, two_classes(data.labels[rows]), data.cohorts[rows], data.subjects[rows]) for rows in trains
+    ]
     start = time.process_time()
-    fits = list(estimator.fit_many(table, trainings))
+    fits = list(estimator.fit_models(inputs, trainings))
     seconds = (time.process_time() - start) / len(fits)
-    aurocs = [roc_auc_score(data.labels[t], fit.model.score(table, t)) for fit, t in zip(fits, tests, strict=True)]
+    aurocs = [
+        roc_auc_score(data.labels[t], fit.model.score(inputs, t)[:, 0]) for fit, t in zip(fits, tests, strict=True)
+    ]
     return Outcome(aurocs, seconds, fits)
 
 

@@ -19,7 +19,7 @@ def across_cohorts(sets: list[DataSet]) -> None:
         aurocs["mean"] = aurocs.mean(axis=1)
         rows[model] = {name: f"{a.mean():.3f} ({a.min():.3f}-{a.max():.3f})" for name, a in aurocs.items()}
         rows[model]["seconds"] = np.mean([row[0].seconds for row in outcomes])
-        rows[model]["terms"] = np.mean([len(fit.terms) for fit in outcomes[0][0].fits])
+        rows[model]["terms"] = np.mean([fit.selected for fit in outcomes[0][0].fits])
     for bins in (2, 20):
         paper = evaluate(build("ebm_paper", bins=bins), sets[0])
         rows[f"ebm_paper, {bins} bins"] = {sets[0].name: f"{np.mean(paper.aurocs):.3f}", "seconds": paper.seconds}
@@ -41,7 +41,12 @@ def within_sets(sets: list[DataSet]) -> None:
     table["seconds"] = [np.mean([each.seconds for each in row]) for row in outcomes.values()]
     print("\nDiscovery sets: mean AUROC of 20 splits, and CPU seconds for each fit")
     print(table.to_string(float_format="%.3f"))
-    parts = [(fit.model.coefficients != 0).sum(axis=1).max() for each in outcomes["deepcoda"] for fit in each.fits]
+    parts = [
+        (part.model.coefficients != 0).sum(axis=1).max()
+        for each in outcomes["deepcoda"]
+        for fit in each.fits
+        for part in fit.parts.values()
+    ]
     print(f"Most parts in a contrast of deepcoda: {max(parts)}")
     alone = np.mean([evaluate(build("deepcoda_paper"), data, splits=1).seconds for data in sets])
     print(

@@ -10,5 +10,4 @@ dependencies:
       - isal==1.9.1
       - numpy==2.4.6
       - openpyxl==3.1.5
-      - orjson==3.13.0
       - pandas==3.1.2

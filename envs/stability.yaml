@@ -7,6 +7,5 @@ dependencies:
       - isal==1.9.1
       - numba==0.68.1
       - numpy==2.4.6
-      - orjson==3.13.0
       - pandas==3.1.2
       - scipy==1.17.1

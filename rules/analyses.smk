@@ -1,22 +1,30 @@
 # The analyses: each reads the held-out scores and relevances of every model, and writes its tables.
 
-ALL_FITS = [path for profile in PROFILES for model in MODELS for path in honest_fits(profile, model)]
+ALL_FITS = [path for profile in MODELLED for model in MODELS for path in honest_fits(profile, model)]
 if "olopo" in config["analyses"]:
-    ALL_FITS += expand(FITS, profile=PROFILES, model=SAVED_MODELS, part="olopo")
+    ALL_FITS += expand(FITS, profile=list(MODELLED), model=SAVED_MODELS, part="olopo")
 BOOTSTRAP = {"draws": config["repeats"]["bootstrap"], "seed": config["seed"]}
-
-
-def for_each_profile(files):
-    return {name: expand(path, profile=PROFILES) for name, path in files.items()}
+METRICS_TABLE = "regression" if config["outcome"] else "auroc"
+# What an analysis needs to read the data of every profile and combination, as `StudyFiles` does.
+STUDY_FILES = {
+    **for_each(PACKED, PROFILES),
+    **for_each(SPLITS, list(MODELLED)),
+    "roster": ROSTER,
+    "columns": rules.write_samples.output.columns,
+    **({"qc": "results/qc/samples.tsv"} if READ_PROFILES else {}),
+}
+MODELLED_PARTS = [[name, *parts] for name, parts in MODELLED.items()]
 
 
 rule score_models:
     input:
-        samples=rules.write_samples.output.samples,
+        roster=ROSTER,
         fits=ALL_FITS,
     output:
-        auroc="results/validation/auroc.tsv",
+        metrics=f"results/validation/{METRICS_TABLE}.tsv",
         summary="results/validation/summary.tsv",
+        by_class="results/validation/auroc_by_class.tsv",
+        confusion="results/validation/confusion.tsv",
         roc="results/validation/roc.tsv",
         calibration="results/validation/calibration.tsv",
         predictions="results/validation/predictions.tsv.gz",
@@ -31,7 +39,6 @@ rule score_models:
         mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.2),
     params:
-        code=code("score_models"),
         bootstrap=BOOTSTRAP,
     script:
         "../scripts/score_models.py"
@@ -39,7 +46,7 @@ rule score_models:
 
 rule judge_permutations:
     input:
-        samples=rules.write_samples.output.samples,
+        roster=ROSTER,
         fits=ALL_FITS,
     output:
         tests="results/validation/permutation.tsv",
@@ -53,15 +60,13 @@ rule judge_permutations:
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10, 0.05),
-    params:
-        code=code("judge_permutations"),
     script:
         "../scripts/judge_permutations.py"
 
 
 rule measure_stability:
     input:
-        samples=rules.write_samples.output.samples,
+        roster=ROSTER,
         fits=ALL_FITS,
     output:
         table="results/validation/stability.tsv",
@@ -77,7 +82,6 @@ rule measure_stability:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10, 0.5),
     params:
-        code=code("measure_stability"),
         bootstrap=BOOTSTRAP,
     script:
         "../scripts/measure_stability.py"
@@ -85,7 +89,7 @@ rule measure_stability:
 
 rule compare_stages:
     input:
-        samples=rules.write_samples.output.samples,
+        roster=ROSTER,
         fits=ALL_FITS,
     output:
         table="results/validation/stages.tsv",
@@ -101,7 +105,6 @@ rule compare_stages:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10, 0.2),
     params:
-        code=code("compare_stages"),
         bootstrap=BOOTSTRAP,
         stages=lambda wildcards: config["stages"],
     script:
@@ -110,8 +113,9 @@ rule compare_stages:
 
 rule associate_features:
     input:
-        **PACKED,
-        samples=rules.write_samples.output.samples,
+        unpack(blocks),
+        roster=ROSTER,
+        columns=rules.write_samples.output.columns,
     output:
         table="results/validation/associations/{profile}.tsv.gz",
     log:
@@ -125,14 +129,14 @@ rule associate_features:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.01),
     params:
-        code=code("associate_features"),
-        external=config["external_cohorts"],
+        covariates=config["covariates"],
     script:
         "../scripts/associate_features.py"
 
 
 rule find_consensus:
     input:
+        roster=ROSTER,
         fits=ALL_FITS,
         associations=expand(rules.associate_features.output.table, profile=PROFILES),
     output:
@@ -147,7 +151,6 @@ rule find_consensus:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.05),
     params:
-        code=code("find_consensus"),
         profiles=PROFILES,
     script:
         "../scripts/find_consensus.py"
@@ -155,12 +158,11 @@ rule find_consensus:
 
 rule check_shortcuts:
     input:
-        **for_each_profile(PACKED | SPLITS),
-        samples=rules.write_samples.output.samples,
+        **STUDY_FILES,
         fits=ALL_FITS,
-        qc=["results/qc/samples.tsv"] if READ_PROFILES else [],
     output:
         table="results/validation/shortcuts.tsv",
+        notes="results/work/notes/check_shortcuts.tsv",
     log:
         "results/logs/check_shortcuts.log",
     benchmark:
@@ -172,17 +174,41 @@ rule check_shortcuts:
         mem_mb=scaled(1500, 3),
         runtime=scaled(20, 0.2),
     params:
-        code=code("check_shortcuts"),
         bootstrap=BOOTSTRAP,
+        modelled=MODELLED_PARTS,
         covariates=lambda wildcards: config["covariates"],
     script:
         "../scripts/check_shortcuts.py"
 
 
+rule measure_added_value:
+    input:
+        **STUDY_FILES,
+        fits=ALL_FITS,
+    output:
+        table="results/validation/added_value.tsv",
+        notes="results/work/notes/measure_added_value.tsv",
+    log:
+        "results/logs/measure_added_value.log",
+    benchmark:
+        "results/benchmarks/measure_added_value.tsv"
+    conda:
+        "../envs/statistics.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 3),
+        runtime=scaled(20, 0.2),
+    params:
+        bootstrap=BOOTSTRAP,
+        modelled=MODELLED_PARTS,
+    script:
+        "../scripts/measure_added_value.py"
+
+
 rule find_duplicates:
     input:
-        **for_each_profile(PACKED),
-        samples=rules.write_samples.output.samples,
+        **for_each(PACKED, PROFILES),
+        roster=ROSTER,
     output:
         table="results/validation/near_duplicates.tsv",
     log:
@@ -195,9 +221,6 @@ rule find_duplicates:
     resources:
         mem_mb=scaled(1500, 2),
         runtime=scaled(10, 0.02),
-    params:
-        code=code("find_duplicates"),
-        profiles=PROFILES,
     script:
         "../scripts/find_duplicates.py"
 
@@ -205,7 +228,11 @@ rule find_duplicates:
 rule collect_notes:
     input:
         fits=ALL_FITS,
-        planned=expand(rules.make_splits.output.notes, profile=PROFILES),
+        notes=[
+            *expand(rules.make_splits.output.notes, profile=list(MODELLED)),
+            rules.check_shortcuts.output.notes,
+            *([rules.measure_added_value.output.notes] if config["combinations"] else []),
+        ],
     output:
         table="results/validation/notes.tsv",
     log:
@@ -217,9 +244,6 @@ rule collect_notes:
     resources:
         mem_mb=scaled(1000, 10),
         runtime=scaled(10, 0.05),
-    params:
-        code=code("collect_notes"),
-        profiles=PROFILES,
     script:
         "../scripts/collect_notes.py"
 
@@ -230,8 +254,11 @@ VALIDATION_FILES = [
     *rules.measure_stability.output,
     *rules.compare_stages.output,
     *rules.find_consensus.output,
-    *rules.check_shortcuts.output,
+    rules.check_shortcuts.output.table,
+    *([rules.measure_added_value.output.table] if config["combinations"] else []),
     *rules.find_duplicates.output,
     *rules.collect_notes.output,
+    *expand(rules.associate_features.output, profile=PROFILES),
 ]
 TARGETS.extend(VALIDATION_FILES)
+NOTES.append(rules.collect_notes.output.table)

@@ -1,13 +1,9 @@
-# The final models: trained on every case and control, saved, and explained.
+# The final models: trained on every sample with a known outcome, saved, and explained.
 
 from glassbiome.models.names import PRESETS, is_baseline, model_settings
 
 MODELS = config["models"]
 SAVED_MODELS = [model for model in MODELS if not is_baseline(model)]
-PACKED = {
-    "proportions": "results/work/profiles/{profile}/proportions.npy",
-    "about": "results/work/profiles/{profile}/about.json",
-}
 GPUS = 1 if config["device"] == "cuda" else None
 
 
@@ -20,80 +16,34 @@ def settings(wildcards):
     return model_settings(config, wildcards.model, wildcards.profile)
 
 
-def zeros_settings(wildcards):
-    return {key: value for key, value in settings(wildcards).items() if key in ("max_features", "zeros", "by_cohort")}
-
-
-def references_used(wildcards):
-    return ["results/qc/references.json"] if wildcards.profile in READ_PROFILES else []
+def reference_record(wildcards):
+    return ["results/qc/references.json"] if set(MODELLED[wildcards.profile].profiles) & set(READ_PROFILES) else []
 
 
 def about_model(wildcards):
-    labels = {"case": config["case"], "control": config["control"]}
-    return {"profile": wildcards.profile, "model": wildcards.model, "labels": labels}
+    about = {"profile": wildcards.profile, "model": wildcards.model, "sample_column": config["columns"]["sample"]}
+    return about | ({"labels": {role: config[role] for role in ("case", "control")}} if config["case"] else {})
 
 
-rule pack_profile:
-    input:
-        profile="results/profiles/{profile}.tsv.gz",
-    output:
-        **PACKED,
-    log:
-        "results/logs/pack_profile/{profile}.log",
-    benchmark:
-        "results/benchmarks/pack_profile/{profile}.tsv"
-    conda:
-        "../envs/statistics.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(1000, 50),
-        runtime=scaled(10, 0.05),
-    params:
-        code=code("pack_profile"),
-        kind=lambda wildcards: config["tables"].get(wildcards.profile, {}).get("kind"),
-    script:
-        "../scripts/pack_profile.py"
-
-
-rule replace_zeros:
-    input:
-        **PACKED,
-        samples=rules.write_samples.output.samples,
-    output:
-        limits="results/zeros/{profile}/{model}/limits.tsv",
-        table="results/zeros/{profile}/{model}/table.tsv.gz",
-    log:
-        "results/logs/replace_zeros/{profile}/{model}.log",
-    wildcard_constraints:
-        model=family("deepcoda"),
-    conda:
-        "../envs/deepcoda.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(1500, 3),
-        runtime=scaled(10, 0.01),
-    params:
-        code=code("replace_zeros"),
-        external=config["external_cohorts"],
-        settings=zeros_settings,
-    script:
-        "../scripts/replace_zeros.py"
+def model_files(**own):
+    """The files of every saved model, and those of its `own` family."""
+    names = {
+        "model": "model.json",
+        "signature": "signature.tsv",
+        "scores": "scores.tsv",
+        "explanations": "explanations.tsv.gz",
+        "clinical": "clinical.tsv",
+    }
+    return {key: f"results/models/{{profile}}/{{model}}/{name}" for key, name in (names | own).items()}
 
 
 rule train_deepcoda:
     input:
-        **PACKED,
-        samples=rules.write_samples.output.samples,
-        references=references_used,
-        limits=rules.replace_zeros.output.limits,
-        table=rules.replace_zeros.output.table,
+        unpack(blocks),
+        roster=ROSTER,
+        references=reference_record,
     output:
-        model="results/models/{profile}/{model}/model.json",
-        signature="results/models/{profile}/{model}/signature.tsv",
-        scores="results/models/{profile}/{model}/scores.tsv",
-        explanations="results/models/{profile}/{model}/explanations.tsv.gz",
-        contrasts="results/models/{profile}/{model}/contrasts.tsv",
-        weights="results/models/{profile}/{model}/weights.tsv.gz",
+        **model_files(contrasts="contrasts.tsv", weights="weights.tsv.gz"),
     log:
         "results/logs/train_deepcoda/{profile}/{model}.log",
     benchmark:
@@ -108,8 +58,6 @@ rule train_deepcoda:
         runtime=scaled(10, 0.05),
         gpu=GPUS,
     params:
-        code=code("train_deepcoda"),
-        external=config["external_cohorts"],
         settings=settings,
         about=about_model,
     script:
@@ -118,15 +66,11 @@ rule train_deepcoda:
 
 rule train_ebm:
     input:
-        **PACKED,
-        samples=rules.write_samples.output.samples,
-        references=references_used,
+        unpack(blocks),
+        roster=ROSTER,
+        references=reference_record,
     output:
-        model="results/models/{profile}/{model}/model.json",
-        signature="results/models/{profile}/{model}/signature.tsv",
-        scores="results/models/{profile}/{model}/scores.tsv",
-        explanations="results/models/{profile}/{model}/explanations.tsv.gz",
-        shapes="results/models/{profile}/{model}/shapes.tsv",
+        **model_files(shapes="shapes.tsv"),
     log:
         "results/logs/train_ebm/{profile}/{model}.log",
     benchmark:
@@ -140,20 +84,39 @@ rule train_ebm:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.05),
     params:
-        code=code("train_ebm"),
-        external=config["external_cohorts"],
         settings=settings,
         about=about_model,
     script:
         "../scripts/train_ebm.py"
 
 
-MODEL_FILES = ["model.json", "signature.tsv", "scores.tsv", "explanations.tsv.gz"]
-OWN_FILES = {"ebm": ["shapes.tsv"], "deepcoda": ["contrasts.tsv", "weights.tsv.gz"]}
+rule replace_zeros:
+    input:
+        unpack(blocks),
+        roster=ROSTER,
+        model=rules.train_deepcoda.output.model,
+    output:
+        limits="results/zeros/{profile}/{model}/limits.tsv",
+        table="results/zeros/{profile}/{model}/table.tsv.gz",
+    log:
+        "results/logs/replace_zeros/{profile}/{model}.log",
+    wildcard_constraints:
+        model=family("deepcoda"),
+    conda:
+        "../envs/statistics.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 3),
+        runtime=scaled(10, 0.01),
+    script:
+        "../scripts/replace_zeros.py"
+
+
+TRAINED_FILES = {"ebm": rules.train_ebm.output, "deepcoda": rules.train_deepcoda.output}
 SAVED_FILES = [
-    f"results/models/{profile}/{model}/{name}"
-    for profile in PROFILES
+    path
     for model in SAVED_MODELS
-    for name in MODEL_FILES + OWN_FILES[PRESETS[model].family]
+    for path in expand(TRAINED_FILES[PRESETS[model].family], profile=list(MODELLED), model=model)
 ]
-TARGETS.extend(SAVED_FILES)
+DEEPCODA_MODELS = [model for model in MODELS if PRESETS[model].family == "deepcoda"]
+TARGETS.extend([*SAVED_FILES, *expand(rules.replace_zeros.output, profile=PROFILES, model=DEEPCODA_MODELS)])

@@ -4,6 +4,7 @@
 rule write_samples:
     output:
         samples="results/study/samples.tsv",
+        columns="results/study/columns.tsv",
     log:
         "results/logs/write_samples.log",
     localrule: True
@@ -16,8 +17,9 @@ rule write_samples:
     params:
         code=code("write_samples"),
         rows=SHEET.table(),
+        columns=lambda wildcards: SHEET.column_table(),
     script:
         "../scripts/write_samples.py"
 
 
-TARGETS.append(rules.write_samples.output.samples)
+TARGETS.extend(rules.write_samples.output)

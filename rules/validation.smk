@@ -1,6 +1,6 @@
 # Splits, and the jobs that fit and score each model on them.
 
-from glassbiome.validation.sizing import count_jobs, is_brief
+from glassbiome.validation.sizing import count_jobs, runs_essentials_only
 
 SPLITS = {
     "index": "results/validation/splits/{profile}.tsv",
@@ -20,7 +20,7 @@ def earlier_fits(wildcards):
 
 def job(wildcards):
     model = wildcards.model
-    return {**wildcards, "parts": JOBS[model].parts, "brief": is_brief(config, model)}
+    return {**wildcards, "parts": JOBS[model].parts, "essentials_only": runs_essentials_only(config, model)}
 
 
 def job_minutes(wildcards, input, attempt):
@@ -29,11 +29,11 @@ def job_minutes(wildcards, input, attempt):
 
 rule make_splits:
     input:
-        **PACKED,
-        samples=rules.write_samples.output.samples,
+        unpack(blocks),
+        roster=ROSTER,
     output:
         **SPLITS,
-        notes="results/work/splits/{profile}.notes.tsv",
+        notes="results/work/notes/make_splits/{profile}.tsv",
     log:
         "results/logs/make_splits/{profile}.log",
     conda:
@@ -43,8 +43,6 @@ rule make_splits:
         mem_mb=scaled(1000 + len(SHEET.samples)),
         runtime=scaled(10),
     params:
-        code=code("make_splits"),
-        external=config["external_cohorts"],
         plan={
             **{key: config[key] for key in ("seed", "analyses", "permutations")},
             "repeats": {key: value for key, value in config["repeats"].items() if key != "bootstrap"},
@@ -54,11 +52,12 @@ rule make_splits:
         "../scripts/make_splits.py"
 
 
-FIT_INPUTS = {"samples": rules.write_samples.output.samples, "earlier": earlier_fits, **PACKED, **SPLITS}
+FIT_INPUTS = {"roster": ROSTER, "earlier": earlier_fits, **SPLITS}
 
 
 rule validate_ebm:
     input:
+        unpack(blocks),
         **FIT_INPUTS,
     output:
         fits=FITS,
@@ -76,7 +75,6 @@ rule validate_ebm:
         mem_mb=scaled(1500, 3),
         runtime=job_minutes,
     params:
-        code=code("validate_ebm"),
         settings=settings,
         job=job,
     script:
@@ -85,6 +83,7 @@ rule validate_ebm:
 
 rule validate_deepcoda:
     input:
+        unpack(blocks),
         **FIT_INPUTS,
     output:
         fits=FITS,
@@ -103,7 +102,6 @@ rule validate_deepcoda:
         runtime=job_minutes,
         gpu=GPUS,
     params:
-        code=code("validate_deepcoda"),
         settings=settings,
         job=job,
     script:
@@ -112,6 +110,7 @@ rule validate_deepcoda:
 
 rule validate_baseline:
     input:
+        unpack(blocks),
         **FIT_INPUTS,
     output:
         fits=FITS,
@@ -129,7 +128,6 @@ rule validate_baseline:
         mem_mb=scaled(1500, 3),
         runtime=job_minutes,
     params:
-        code=code("validate_baseline"),
         settings=settings,
         job=job,
     script:

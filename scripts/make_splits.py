@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from glassbiome.data.packed import PackedProfile
+from glassbiome.data.packed import read_inputs
+from glassbiome.data.roster import Roster
 from glassbiome.logs import logged
-from glassbiome.study.roster import Roster
+from glassbiome.notes import noted
 from glassbiome.validation.planning import make_splits
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    roster = Roster.read(snakemake.input.samples, snakemake.params.external)
-    profile = PackedProfile(snakemake.input.proportions, snakemake.input.about)
-    make_splits(roster, profile, snakemake.params.plan, **snakemake.output)
+with logged(snakemake.log[0]), noted(snakemake.output.notes, profile=snakemake.wildcards.profile):
+    roster, inputs = Roster.read(snakemake.input.roster), read_inputs(snakemake.input)
+    make_splits(roster, inputs, snakemake.params.plan, snakemake.output.index, snakemake.output.members)

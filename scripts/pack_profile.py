@@ -9,4 +9,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    pack_profile(snakemake.input.profile, snakemake.params.kind, **snakemake.output)
+    params = snakemake.params
+    pack_profile(snakemake.input.profile, snakemake.wildcards.profile, params.kind, params.samples, **snakemake.output)

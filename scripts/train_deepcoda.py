@@ -3,15 +3,13 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.models.contrasts.final_parts import train_on_parts
-from glassbiome.models.deepcoda import DeepCoDA
-from glassbiome.models.final import FinalSet, publish
+from glassbiome.models.deepcoda import DeepCoDALearner
+from glassbiome.models.final import train_final_model
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    estimator = DeepCoDA(**snakemake.params.settings)
-    final = FinalSet.read(snakemake.input, snakemake.params.external)
-    fit = train_on_parts(estimator, final, snakemake.input.limits, snakemake.input.table)
-    publish(estimator, fit, final, snakemake.params.about, snakemake.input.references, snakemake.output.model)
+    train_final_model(
+        DeepCoDALearner(**snakemake.params.settings), snakemake.input, snakemake.params.about, snakemake.output
+    )

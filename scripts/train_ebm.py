@@ -3,14 +3,13 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.models.ebm import EBM
-from glassbiome.models.final import FinalSet, publish
+from glassbiome.models.ebm import EBMLearner
+from glassbiome.models.final import train_final_model
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    estimator = EBM(**snakemake.params.settings)
-    final = FinalSet.read(snakemake.input, snakemake.params.external)
-    fit = next(estimator.fit_many(final.profile.table, [final.training]))
-    publish(estimator, fit, final, snakemake.params.about, snakemake.input.references, snakemake.output.model)
+    train_final_model(
+        EBMLearner(**snakemake.params.settings), snakemake.input, snakemake.params.about, snakemake.output
+    )

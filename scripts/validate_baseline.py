@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from glassbiome.logs import logged
-from glassbiome.models.baselines import Forest, Lasso
+from glassbiome.models.baselines import ForestLearner, LassoLearner
 from glassbiome.validation.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    estimator = {"forest": Forest, "lasso": Lasso}[snakemake.wildcards.model](**snakemake.params.settings)
-    run_job(estimator, snakemake.params.job, snakemake.input, snakemake.output.fits)
+    learner = {"forest": ForestLearner, "lasso": LassoLearner}[snakemake.wildcards.model](**snakemake.params.settings)
+    run_job(learner, snakemake.params.job, snakemake.input, snakemake.output.fits)

@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: The study's samples, labels and ready-made tables.
 type: object
-required: [samples, case, control]
+required: [samples]
 properties:
   samples:
     description: The sample sheet, as TSV, CSV or xlsx.
@@ -35,17 +35,29 @@ properties:
         type: [string, "null"]
         default: depth
   case:
-    description: The label or labels of the positive class.
+    description: The label or labels of the positive class. A study has `case` with `control`, or `classes`, or `outcome`.
     type: array
     items: {type: string, minLength: 1}
-    minItems: 1
+    default: []
     examples: [CRC]
   control:
     description: The label or labels of the negative class.
     type: array
     items: {type: string, minLength: 1}
-    minItems: 1
+    default: []
     examples: [control]
+  classes:
+    description: Three or more labels to tell apart. The first is the reference.
+    type: array
+    items: {type: string, minLength: 1}
+    uniqueItems: true
+    default: []
+    examples: ["[control, UC, CD]"]
+  outcome:
+    description: A column of numbers to predict. The sheet then needs no column of labels.
+    type: [string, "null"]
+    default: null
+    examples: [age]
   stages:
     description: Labels in the order of the disease's course. The middle ones are scored, never trained on.
     type: array
@@ -103,6 +115,12 @@ properties:
           type: [string, "null"]
           format: file
           default: null
+  combinations:
+    description: Profiles and columns of the sheet to model together, by name. Each is validated and saved like a profile.
+    type: object
+    additionalProperties: {type: array, items: {type: string, minLength: 1}, minItems: 1, uniqueItems: true}
+    default: {}
+    examples: ["{joint: [species, age, sex]}"]
   descriptions:
     description: A table of feature and description, which figures and the report show beside IDs such as K01846.
     type: [string, "null"]

@@ -88,7 +88,7 @@ def test_a_table_can_be_a_glob_a_folder_or_a_name_with_brackets(load):
         (CONFIG + "permutations: many", "must be a whole number"),
         (CONFIG + "permutations: -1", "must be at least"),
         (CONFIG + "external_cohorts: [sout]", "has no cohort 'sout'. Did you mean 'south'?"),
-        (CONFIG + "external_cohorts: [north]", "no cases or no controls are left"),
+        (CONFIG + "external_cohorts: [north]", "left to train on all have one outcome"),
         (CONFIG + "primary: {profile: specie}", "Did you mean 'species'?"),
         (CONFIG + "covariates: [cohort]", "cannot hold 'cohort'"),
         (CONFIG + "descriptions: names.tsv", "there is no file names.tsv"),

@@ -5,6 +5,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from glassbiome.data.abundances import Abundances
+from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.errors import UserError
 from glassbiome.models.contrasts import training as contrast_training
@@ -75,7 +76,9 @@ def test_the_trial_of_interactions_never_divides_a_subject(monkeypatch):
 def test_a_model_does_not_depend_on_its_batch(data, settings):
     X, y = data[:2]
     table, rows = Abundances.close(X.to_numpy(), X.columns), np.arange(len(y))
-    trainings = [Training(keep, y[keep], 0 * keep, keep) for keep in (rows[rows % 7 != fold] for fold in range(7))]
+    trainings = [
+        Training(keep, two_classes(y[keep]), 0 * keep, keep) for keep in (rows[rows % 7 != fold] for fold in range(7))
+    ]
 
     def scores(memory_mb):
         fits = DeepCoDA(**settings, memory_mb=memory_mb).fit_many(table, trainings)

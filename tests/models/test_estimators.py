@@ -11,6 +11,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from glassbiome.data.abundances import Abundances
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.errors import UserError
 from glassbiome.models.baselines import TRANSFORMS, Forest, Lasso
@@ -28,7 +30,10 @@ EVERY = [
     *(Lasso(scale, penalties=2, inner_folds=2) for scale in TRANSFORMS),
     Forest(trees=30),
 ]
-NOT_APPLICABLE = {"check_decision_proba_consistency": "it fits negative values, in spite of the positive_only tag"}
+NOT_APPLICABLE = {
+    "check_sample_weight_equivalence_on_dense_data": "a weight does not make one person several",
+    "check_decision_proba_consistency": "it fits negative values, in spite of the positive_only tag",
+}
 
 
 @parametrize_with_checks(DEFAULTS, expected_failed_checks=lambda _: NOT_APPLICABLE)
@@ -46,8 +51,13 @@ def test_it_learns_and_no_held_out_sample_reaches_the_fit(estimator, data):
     rows, new = np.arange(len(y)), Abundances.close(new_X.to_numpy(), X.columns)
     table = Abundances.close(np.vstack([X, spoiled]), X.columns)
     everything = np.arange(len(table.totals))
-    trainings = [Training(rows, y, 0 * rows, rows), Training(everything, np.r_[y, ~new_y], 0 * everything, everything)]
-    batched = next(estimator.fit_many(table, trainings)).model.score(new, np.arange(len(new_y)))
+    trainings = [
+        Training(rows, two_classes(y), 0 * rows, rows),
+        Training(everything, two_classes(np.r_[y, ~new_y]), 0 * everything, everything),
+    ]
+    batched = next(estimator.fit_models(Inputs({"": table}), trainings)).model.score(
+        Inputs({"": new}), np.arange(len(new_y))
+    )[:, 0]
     np.testing.assert_allclose(batched, alone, atol=1e-5)
 
 

@@ -74,7 +74,7 @@ def test_the_input_is_never_overwritten(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "Upgrade glassbiome"), ({"features": ["a"]}, "damaged"), ({"parameters": {}}, "damaged")],
+    [({"format": 3}, "Upgrade glassbiome"), ({"features": ["a"]}, "damaged"), ({"parameters": {}}, "damaged")],
 )
 def test_a_model_that_cannot_be_read_says_why(change, message, tmp_path):
     with pytest.raises(UserError, match=r"has no model\.json"):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from scipy.stats import f_oneway, false_discovery_control
 from sklearn.metrics import roc_auc_score
 
-from glassbiome.data.concordance import concordance
-from glassbiome.data.folds import deal_folds, hold_out, most_folds
+from glassbiome.data.folds import assign_folds, hold_out, most_folds
+from glassbiome.data.metrics import Pairs, concordance
+from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.transforms.screening import screen
 
@@ -19,7 +20,7 @@ seeds = st.integers(0, 10**6).map(np.random.default_rng)
 
 def training(labels, cohorts=None):
     rows = np.arange(len(labels))
-    return Training(rows, labels, 0 * rows if cohorts is None else cohorts, rows)
+    return Training(rows, two_classes(labels), 0 * rows if cohorts is None else cohorts, rows)
 
 
 @given(seeds, st.sampled_from([0.01, 0.05, 0.5]))
@@ -59,11 +60,11 @@ def test_balancing_gives_every_cohort_the_overall_share_of_cases(rng):
 def test_folds_are_stratified_and_keep_subjects_whole(rng):
     subjects = rng.integers(0, 25, 60)
     cases = (subjects % 3 == 0) ^ (rng.random(60) < 0.05)
-    count = min(6, most_folds(subjects, cases, ~cases))
-    folds = pd.Series(deal_folds(subjects, cases, ~cases, count, rng))
+    count = min(6, most_folds(subjects, cases.astype(int)))
+    folds = pd.Series(assign_folds(subjects, cases.astype(int), count, rng))
     assert folds.groupby(subjects).nunique().max() == 1
     assert (pd.Series(cases).groupby(folds).nunique() == 2).sum() == count
-    held = hold_out(subjects, cases, ~cases, 0.3, rng)
+    held = hold_out(subjects, cases.astype(int), 0.3, rng)
     assert held.any() and not set(subjects[held]) & set(subjects[~held])
 
 
@@ -74,7 +75,7 @@ def test_concordance_is_the_weighted_auroc_within_groups(rng):
     inside = [groups == group for group in range(3)]
     aurocs = [roc_auc_score(labels[each], scores[each], sample_weight=weights[each, 0]) for each in inside]
     pairs = [weights[each & labels].sum() * weights[each & ~labels].sum() for each in inside]
-    assert np.isclose(concordance(scores, labels, groups, weights)[0], np.average(aurocs, weights=pairs))
+    assert np.isclose(Pairs.of(scores, labels, groups, weights).auroc()[0], np.average(aurocs, weights=pairs))
 
 
 def test_concordance_without_a_pair_is_undefined():

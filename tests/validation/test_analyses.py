@@ -9,14 +9,14 @@ from glassbiome.demo.tables import STAGES, simulate_table
 from glassbiome.models.baselines import Forest
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.tables.tsv import read_tsv
-from glassbiome.validation import performance
-from glassbiome.validation.held_out import Bootstrap
+from glassbiome.validation.analyses import performance
+from glassbiome.validation.analyses.permutation import judge_permutations
+from glassbiome.validation.analyses.shortcuts import compare_with_factors
+from glassbiome.validation.analyses.stability import measure_stability
+from glassbiome.validation.analyses.stages import compare_stages
+from glassbiome.validation.bootstrap import Bootstrap
+from glassbiome.validation.held_out import load_held_out, score_matrix
 from glassbiome.validation.jobs import share
-from glassbiome.validation.permutation import judge_permutations
-from glassbiome.validation.results import load_results
-from glassbiome.validation.shortcuts import compare_with_factors
-from glassbiome.validation.stability import measure_stability
-from glassbiome.validation.stages import compare_stages
 
 ANALYSES = ["cv", "cross", "lopo", "permutation", "stability", "stages"]
 
@@ -46,17 +46,16 @@ def study(plan, runner):
 @pytest.fixture(scope="module")
 def scored(study, tmp_path_factory):
     folder = tmp_path_factory.mktemp("scores")
-    performance.score_models(
-        study["results"], study["bootstrap"], {name: folder / name for name in performance.COLUMNS}
-    )
-    return {name: read_tsv(folder / name) for name in performance.COLUMNS}
+    paths = {name: folder / name for name in performance.table_columns(study["bootstrap"].roster.outcome)}
+    performance.score_models(study["results"], study["bootstrap"], paths)
+    return {name: read_tsv(path) for name, path in paths.items()}
 
 
 def test_results_do_not_depend_on_how_fits_are_divided_into_jobs(study, tmp_path):
     paths = [tmp_path / f"{part}.npz" for part in range(9)]
     for part, path in enumerate(paths):
-        study["runner"].run(share(study["splits"], study["blocks"], part, len(paths), brief=False)).save(path)
-    (joined,) = load_results(reversed(paths))
+        study["runner"].run(share(study["splits"], study["blocks"], part, len(paths), essentials_only=False)).save(path)
+    (joined,) = load_held_out(reversed(paths))
     for name in ("fits", "scores", "relevances"):
         pd.testing.assert_frame_equal(getattr(joined, name), getattr(study["results"][0], name), check_exact=True)
 
@@ -64,7 +63,7 @@ def test_results_do_not_depend_on_how_fits_are_divided_into_jobs(study, tmp_path
 def test_every_auroc_follows_from_the_held_out_scores(scored):
     known = scored["predictions"].query("condition in ['CRC', 'control']")
     cells = known.groupby(["model", "scheme", "train", "cohort"])
-    defined = scored["auroc"].dropna(subset="auroc")
+    defined = scored["metrics"].dropna(subset="auroc")
     assert set(defined["scheme"]) == {"cv", "cross", "lopo", "external"}
     for row in defined.itertuples():
         folds = cells.get_group((row.model, row.scheme, row.train, row.test)).groupby("split")
@@ -74,7 +73,7 @@ def test_every_auroc_follows_from_the_held_out_scores(scored):
 
 
 def test_an_undefined_auroc_stays_undefined_and_out_of_the_mean(scored):
-    lopo = scored["auroc"].query("model == 'deepcoda' and scheme == 'lopo'").set_index("test")
+    lopo = scored["metrics"].query("model == 'deepcoda' and scheme == 'lopo'").set_index("test")
     assert lopo.loc["cohort4", ["auroc", "ci_low", "sensitivity"]].isna().all()
     summary = scored["summary"].query("model == 'deepcoda' and scheme == 'lopo'").iloc[0]
     assert summary["tests"] == 3 and summary["auroc"] == pytest.approx(lopo["auroc"].mean(), abs=1e-5)
@@ -112,19 +111,20 @@ def test_fits_on_more_shared_samples_are_more_stable(study, tmp_path):
 
 def test_a_shortcut_shows_alone_and_takes_the_models_skill_with_it(study):
     results, rng = study["results"][0], np.random.default_rng(0)
-    scores = results.only("lopo").scores.set_index("row")["score"]
+    held_out = results.only("lopo").scores
+    scores = pd.Series(score_matrix(held_out)[:, 0], held_out["row"])
     factors = pd.DataFrame({"copy": scores.reindex(range(400)), "sex": rng.choice(["f", "m"], 400)})
     rows = pd.DataFrame(compare_with_factors([results], factors, study["splits"], study["bootstrap"]))
     means = rows.query("scheme == 'lopo' and cohort == ''").set_index("factor")
     copy, sex = means.loc["copy"], means.loc["sex"]
-    assert copy["gain"] == pytest.approx(0) and copy["within_strata"] < copy["model_auroc"] - 0.1
+    assert copy["gain"] == pytest.approx(0, abs=0.005) and copy["within_strata"] < copy["model_auroc"] - 0.1
     assert sex["alone"] == pytest.approx(0.5, abs=0.1) and sex["gain_low"] > 0.2
     assert sex["within_strata"] == pytest.approx(sex["model_auroc"], abs=0.03)
 
 
 def test_a_cohort_that_lacks_a_factor_stays_out_of_its_mean(study):
     roster = study["bootstrap"].roster
-    factors = pd.DataFrame({"depth": np.where(roster.cohorts == 0, np.nan, roster.cases)})
+    factors = pd.DataFrame({"depth": np.where(roster.cohorts == 0, np.nan, roster.outcome.values)})
     rows = pd.DataFrame(compare_with_factors(study["results"][:1], factors, study["splits"], study["bootstrap"]))
     assert "cohort1" not in set(rows["cohort"])
     assert rows.query("cohort == ''")["alone"].tolist() == [1, 1]

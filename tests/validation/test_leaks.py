@@ -5,9 +5,9 @@ import pytest
 
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
-from glassbiome.validation.held_out import mean_aurocs
+from glassbiome.validation.analyses.permutation import p_value
+from glassbiome.validation.held_out import mean_metrics, score_matrix
 from glassbiome.validation.optimistic import run_optimistic
-from glassbiome.validation.permutation import p_value
 
 both_models = pytest.mark.parametrize("estimator", [EBM(), DeepCoDA()], ids=["ebm", "deepcoda"])
 
@@ -17,7 +17,7 @@ def labels(cases):
 
 
 def auroc(run, splits):
-    return mean_aurocs(run.run([dict(enumerate(splits))]), run.roster).mean()
+    return mean_metrics(run.run([dict(enumerate(splits))]), run.data).mean()
 
 
 @both_models
@@ -35,7 +35,7 @@ def test_changing_held_out_samples_and_their_labels_leaves_the_model_unchanged(e
     values[1:40] = rng.permuted(values[1:40], axis=1) * np.where(np.arange(50) == 3, 1000, 1)
     after, other_after = first_cohort_left_out(values, cases ^ (cohorts == 0))
     assert len(before.relevances) and before.relevances.equals(after.relevances)
-    assert before.scores["score"][0] == after.scores["score"][0]
+    assert score_matrix(before.scores)[0] == score_matrix(after.scores)[0]
     assert not other_before.relevances.equals(other_after.relevances)
 
 
@@ -46,8 +46,8 @@ def test_5000_noise_features_score_at_chance_unless_selection_leaks(estimator, p
     assert abs(auroc(run, planner.cv(1, 5)) - 0.5) < 0.09
     splits = list(planner.lopo())
     honest = run.run([dict(enumerate(splits))])
-    assert abs(mean_aurocs(honest, run.roster).mean() - 0.5) < 0.09
-    assert mean_aurocs(run_optimistic(run, splits, honest), run.roster).mean() > 0.65
+    assert abs(mean_metrics(honest, run.data).mean() - 0.5) < 0.09
+    assert mean_metrics(run_optimistic(run, splits, honest), run.data).mean() > 0.65
 
 
 @both_models
@@ -82,7 +82,7 @@ def test_under_the_null_p_is_small_no_more_often_than_it_should_be(plan, runner)
         run = runner(
             DeepCoDA(epochs=5), rng.lognormal(rng.normal(size=(24, 8))[subjects] + cohorts[:, None], 0.2), planner
         )
-        aurocs = mean_aurocs(run.run([dict(enumerate(planner.permutations(19, 5)))]), run.roster)
+        aurocs = mean_metrics(run.run([dict(enumerate(planner.permutations(19, 5)))]), run.data)
         p_values.append(p_value(aurocs[0], aurocs.drop(0).to_numpy()))
     assert (np.array(p_values) <= 0.05).sum() <= 9  # a valid test passes this 99 times in 100
     assert 0.42 < np.mean(p_values) < 0.65

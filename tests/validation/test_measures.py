@@ -9,13 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import mannwhitneyu, weightedtau
 
-from glassbiome.validation import curves
-from glassbiome.validation.associations import associations
-from glassbiome.validation.consensus import signature
-from glassbiome.validation.duplicates import near_duplicates
-from glassbiome.validation.held_out import Bootstrap, interval
+from glassbiome.data.outcome import Comparison
+from glassbiome.data.outcome_kinds import two_classes
+from glassbiome.validation.analyses.associations import associations
+from glassbiome.validation.analyses.consensus import signature
+from glassbiome.validation.analyses.duplicates import near_duplicates
+from glassbiome.validation.analyses.permutation import p_value
+from glassbiome.validation.bootstrap import Bootstrap
+from glassbiome.validation.held_out import with_scores
 from glassbiome.validation.nogueira import Stability
-from glassbiome.validation.permutation import p_value
 from glassbiome.validation.weighted_tau import pairwise_tau
 
 
@@ -58,33 +60,33 @@ def test_the_p_value_counts_ties_and_is_never_zero():
 def test_the_signature_of_a_worked_case():
     relevances = pd.DataFrame(
         {"split": [0, 0, 1], "feature": ["a", "b", "a"], "relevance": [2, 4, 3], "direction": [1, -1, 1]}
-    )
-    assert signature(relevances, 2).to_numpy().tolist() == [["a", 1.5, 1, 2], ["b", 0.5, -1, 1]]
+    ).assign(**{"class": "", "block": "taxa"})
+    assert signature(relevances, 2).loc[:, "feature":].to_numpy().tolist() == [["a", 1.5, 1, 2], ["b", 0.5, -1, 1]]
 
 
 def test_sensitivity_and_the_roc_curve_of_a_worked_case():
     scores, cases = np.r_[np.arange(10), 3.5, 8, 8.5, 20], np.arange(14) >= 10
-    assert curves.sensitivity(scores, cases, np.ones((14, 1))) == [0.5]
-    assert curves.roc_curve(scores, cases)[[0, 15, 30, 100]] == pytest.approx([0.25, 0.625, 0.75, 1])
-    assert np.isnan(curves.sensitivity(scores[10:], cases[10:], np.ones((4, 1))))
+    outcome, together = two_classes(cases), Comparison.within(np.zeros(14, int))
+    assert outcome.statistics(scores[:, None], together)["sensitivity"] == [0.5]
+    curve = np.array(outcome.curves(scores[:, None], together)["roc"]["true_positive_rate"])
+    assert curve[[0, 15, 30, 100]] == pytest.approx([0.25, 0.625, 0.75, 1])
+    only_cases = two_classes(cases[10:]).statistics(scores[10:, None], Comparison.within(np.zeros(4, int)))
+    assert np.isnan(only_cases["sensitivity"])
 
 
 def test_calibration_sees_overconfidence():
     rng = np.random.default_rng(0)
     truth = rng.normal(size=5000)
-    assert curves.calibration(2 * truth, rng.logistic(size=5000) < truth)["calibration_slope"] == pytest.approx(
-        0.5, abs=0.05
-    )
+    found = two_classes(rng.logistic(size=5000) < truth).calibration(2 * truth[:, None])
+    assert found["calibration_slope"] == pytest.approx(0.5, abs=0.05)
 
 
 def test_intervals_cover_the_truth_and_repeating_a_subject_does_not_narrow_them(plan):
     def bounds(scores, visits):
         subjects = np.arange(80).repeat(visits)
-        roster = plan(np.where(subjects % 2, "CRC", "control"), subjects=subjects).roster
-        held_out = pd.DataFrame(
-            {"split": 0, "row": range(len(subjects)), "label": subjects % 2, "score": scores[subjects]}
-        )
-        return interval(Bootstrap(roster, 400).auroc(held_out))
+        bootstrap = Bootstrap(plan(np.where(subjects % 2, "CRC", "control"), subjects=subjects).roster, 400)
+        held_out = pd.DataFrame({"split": 0, "row": range(len(subjects)), "value": subjects % 2})
+        return bootstrap.interval(bootstrap.metric(with_scores(held_out, scores[subjects, None])))
 
     draws = [np.random.default_rng(seed).normal(np.arange(80) % 2) for seed in range(60)]
     covered = [found["ci_low"] < 0.7602 < found["ci_high"] for found in (bounds(scores, 1) for scores in draws)]
@@ -98,7 +100,7 @@ def test_associations_are_mann_whitney_on_subjects_and_ignore_a_cohorts_mark(pla
     visits = np.arange(40).repeat(3)
     roster = plan(np.where(cases, "CRC", "control")[visits], subjects=visits).roster
     found, expected = (
-        associations(values, visits, roster),
+        associations(values[visits], roster.trainable, roster.outcome, roster),
         mannwhitneyu(values[cases], values[~cases], use_continuity=False),
     )
     np.testing.assert_allclose(found["p_value"], expected.pvalue)
@@ -106,7 +108,10 @@ def test_associations_are_mann_whitney_on_subjects_and_ignore_a_cohorts_mark(pla
 
     cohorts = np.arange(200) // 100
     roster = plan(np.where(np.arange(200) % 100 < 10 + 80 * cohorts, "CRC", "control"), cohorts).roster
-    assert associations((cohorts + rng.random(200))[:, None], np.arange(200), roster)["p_value"][0] > 0.05
+    assert (
+        associations((cohorts + rng.random(200))[:, None], roster.trainable, roster.outcome, roster)["p_value"][0]
+        > 0.05
+    )
 
 
 def test_near_duplicates_are_found_between_subjects_only(plan):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from glassbiome.data.abundances import Abundances
 from glassbiome.validation.jobs import share
 from glassbiome.validation.notes import coverage_notes
-from glassbiome.validation.splits import CASE, OTHER, read_splits, write_splits
+from glassbiome.validation.splits import read_splits, write_splits
 
 ANALYSES = ["cv", "cross", "lopo", "permutation", "stability", "stages"]
 REPEATS = {"cv": 2, "folds": 5, "subsamples": 2, "stages": 2}
@@ -31,7 +31,7 @@ def test_no_split_of_any_study_leaks(plan, seed, size):
     for split in everything(plan(conditions, cohorts, subjects, ["3"], present)):
         assert not set(subjects[split.train]) & set(subjects[split.test])
         assert not set(subjects[split.train]) & set(subjects[cohorts == 3])
-        assert set(conditions[split.train]) <= {"CRC", "control"} and set(split.train_labels) == {0, 1}
+        assert set(conditions[split.train]) <= {"CRC", "control"} and set(split.train_values) == {0, 1}
         assert present[split.train].all() and present[split.test].all()
         if split.scheme.endswith("lopo") or split.scheme == "cross":
             assert not set(cohorts[split.train]) & set(cohorts[split.test])
@@ -41,7 +41,7 @@ def test_each_repeat_of_cv_scores_every_sample_once(plan):
     splits = list(plan(["CRC", "control", "adenoma"] * 20, np.arange(60) // 30).cv(3, 10))
     assert len(splits) == 2 * 3 * 10
     assert set(np.bincount(np.concatenate([split.test for split in splits]))) == {3}
-    assert all(sorted(split.test_labels) == [OTHER, 0, CASE] for split in splits)
+    assert all(sorted(np.nan_to_num(split.test_values, nan=-1)) == [-1, 0, 1] for split in splits)
 
 
 def test_few_subjects_give_fewer_folds_and_say_so(plan):
@@ -60,7 +60,7 @@ def test_one_cohort_permutes_cv_and_says_that_transfer_is_untested(plan):
 def test_a_cohort_of_controls_is_scored_but_not_cross_validated(plan):
     planner = plan(["CRC", "control"] * 20 + ["control"] * 10, np.repeat(["A", "B", "C"], [20, 20, 10]))
     assert {split.scheme for split in everything(planner) if split.cohort == "C"} == {"lopo"}
-    assert "C lacks cases or controls" in notes(planner)
+    assert "All samples of C have the same outcome" in notes(planner)
 
 
 def test_profiles_share_their_splits_although_one_lacks_samples(plan):
@@ -76,7 +76,7 @@ def test_labels_are_shuffled_by_subject_within_cohort_or_within_a_subject_who_ha
     subjects = np.arange(80) // 2
     cases = np.where(subjects < 30, subjects % 3 == 0, np.arange(80) % 2 == 0)
     planner = plan(np.where(cases, "CRC", "control"), subjects % 2, subjects)
-    shuffles = pd.DataFrame({seed: planner.shuffled(np.random.default_rng(seed)) for seed in range(30)})
+    shuffles = pd.DataFrame({seed: planner.shuffled(np.random.default_rng(seed)).values for seed in range(30)})
     assert (shuffles.nunique(axis=1) == 2).all()
     assert (shuffles.groupby(subjects % 2).sum() == 20 - 5).all(axis=None)
     assert (shuffles[:60].groupby(subjects[:60]).nunique() == 1).all(axis=None)
@@ -90,10 +90,13 @@ def test_saved_splits_read_back_and_jobs_share_them_in_whole_blocks(plan, tmp_pa
     read, blocks = read_splits(tmp_path / "index.tsv", tmp_path / "members.tsv.gz", planner.roster)
     np.testing.assert_equal([vars(split) for split in read], [vars(split) for split in splits])
 
-    whole = [list(block) for block in share(read, blocks, 0, 1, brief=False)]
-    assert sorted(list(block) for part in range(3) for block in share(read, blocks, part, 3, brief=False)) == whole
+    whole = [list(block) for block in share(read, blocks, 0, 1, essentials_only=False)]
+    assert (
+        sorted(list(block) for part in range(3) for block in share(read, blocks, part, 3, essentials_only=False))
+        == whole
+    )
     assert sum(map(len, whole)) == len(splits)
-    assert sum(map(len, share(read, blocks, 0, 1, brief=True))) == 2 * 5 + 2 + 2
+    assert sum(map(len, share(read, blocks, 0, 1, essentials_only=True))) == 2 * 5 + 2 + 2
 
 
 def test_adding_samples_to_score_changes_no_training_set(plan):
@@ -107,5 +110,5 @@ def test_adding_samples_to_score_changes_no_training_set(plan):
 def test_a_cohort_that_was_profiled_another_way_is_named(plan):
     values = np.kron([[1, 0], [1, 0], [1, 9]], np.ones((4, 2)))
     roster = plan(["CRC", "control"] * 6, np.repeat(["A", "B", "C"], 4)).roster
-    ((_, note),) = coverage_notes(Abundances.close(values, "abcd"), np.arange(12), roster)
+    (note,) = coverage_notes(Abundances.close(values, "abcd"), roster)
     assert note.startswith("Only 10% of a usual sample of C ")

@@ -40,7 +40,7 @@ PROGRAMS = {
 MAY_IMPORT = {
     "tables": set(),
     "study": {"tables"},
-    "data": {"study", "tables"},
+    "data": {"tables"},
     "transforms": {"data", "tables"},
     "models": {"transforms", "data", "study", "tables"},
     "validation": {"models", "transforms", "data", "study", "tables"},

@@ -1,7 +1,8 @@
 """A table of abundances, closed so that each sample sums to one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ class Abundances:
     totals: np.ndarray  # each sample's sum in the user's units
     are_counts: np.ndarray  # for each sample: is every value a whole number?
     features: Sequence[str]
+    divisors: np.ndarray | None = None  # for each sample, what `take` divides its proportions by; see `closed_over`
 
     @classmethod
     def close(cls, values: np.ndarray, features: Sequence[str]) -> Self:
@@ -35,21 +37,46 @@ class Abundances:
             proportions[rows] = block / np.where(totals[rows] > 0, totals[rows], 1)[:, None]
         return cls(proportions, totals, are_counts, features)
 
+    @property
+    def present(self) -> np.ndarray:
+        """For each sample: does it have this profile?"""
+        return self.totals > 0
+
     def take(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The proportions of some samples and features."""
-        return take(self.proportions, rows, columns)
+        """The proportions of some samples and features. A fitted model reads a sample through this method alone."""
+        values = take(self.proportions, rows, columns)
+        return values if self.divisors is None else (values / self.divisors[rows, None]).astype(np.float32)
+
+    def closed_over(self, features: np.ndarray, rows: np.ndarray) -> Self:
+        """The table with these samples closed again, over the `features` marked True.
+
+        A model closes a sample over the features that its training samples had. Its score then does not depend on
+        which other features the table lists.
+        """
+        shares = np.ones(len(self.totals))
+        shares[rows] = self.share_on(features, rows)
+        if (shares == 1).all():
+            return self
+        return replace(self, totals=self.totals * shares, divisors=np.where(shares > 1e-6, shares, 1))
 
     def seen(self, rows: np.ndarray) -> np.ndarray:
         """For each feature: does any of these samples have it?"""
-        seen = np.zeros(len(self.features), bool)
-        for row in rows:
-            seen |= self.proportions[row] > 0
-        return seen
+        bits = np.bitwise_or.reduce(self._presence_bits[rows], axis=0)
+        return np.unpackbits(bits, count=len(self.features)).astype(bool)
 
     def share_on(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The share of each of these samples that falls on the `features` marked True."""
-        others = np.flatnonzero(~features)
-        return np.array([max(0, 1 - self.proportions[row, others].sum(dtype=np.float64)) for row in rows], float)
+        others = np.flatnonzero(~features & self.seen(rows))
+        pieces = np.array_split(rows, 1 + len(rows) * len(others) // 2**22)
+        outside = [take(self.proportions, piece, others).sum(axis=1, dtype=np.float64) for piece in pieces]
+        return np.maximum(0, 1 - np.concatenate(outside))
+
+    @cached_property
+    def _presence_bits(self) -> np.ndarray:
+        bits = np.zeros((len(self.proportions), (len(self.features) + 7) // 8), np.uint8)
+        for row, sample in enumerate(self.proportions):
+            bits[row] = np.packbits(sample > 0)
+        return bits
 
 
 def take(table: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -1,41 +1,43 @@
-"""Stratified partitions that never divide a subject."""
+"""Stratified partitions that never divide a subject. `strata` are those of an outcome, with -1 for an unknown one."""
 
 import numpy as np
 
-CASE, BOTH, CONTROL, NEITHER = range(4)
+
+def most_folds(subjects: np.ndarray, strata: np.ndarray) -> int:
+    """The most folds that can each hold every stratum. A stratum of one subject is ignored; two others must remain."""
+    sizes = [len(np.unique(subjects[strata == stratum])) for stratum in np.unique(strata[strata >= 0])]
+    sizes = [size for size in sizes if size > 1]
+    return min(sizes) if len(sizes) > 1 else 0
 
 
-def subject_kinds(subjects: np.ndarray, cases: np.ndarray, controls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's subject, numbered from 0, and for each subject which of the two labels its rows hold."""
-    codes = np.unique(subjects, return_inverse=True)[1]
-    has_case, has_control = np.bincount(codes, cases) > 0, np.bincount(codes, controls) > 0
-    return codes, np.where(has_case, np.where(has_control, BOTH, CASE), np.where(has_control, CONTROL, NEITHER))
+def assign_folds(subjects: np.ndarray, strata: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """Each row's fold. Subjects are shuffled, sorted by their strata, and given to the folds in turn.
 
-
-def most_folds(subjects: np.ndarray, cases: np.ndarray, controls: np.ndarray) -> int:
-    """The most folds that can each hold a case and a control."""
-    return min(len(np.unique(subjects[cases])), len(np.unique(subjects[controls])))
-
-
-def deal_folds(
-    subjects: np.ndarray, cases: np.ndarray, controls: np.ndarray, folds: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Each row's fold. Subjects are shuffled, sorted by kind and dealt like cards.
-
-    Those with a case come in one run, as do those with a control, so up to `most_folds` folds all get both.
+    The subjects of a stratum then follow each other, so up to `most_folds` folds all get one.
     """
-    codes, kinds = subject_kinds(subjects, cases, controls)
+    codes, kinds = _subject_kinds(subjects, strata)
     by_kind = np.argsort(kinds, kind="stable")  # drawn in this order, so that an unlabelled subject moves no other
     return np.argsort(by_kind[np.lexsort((rng.random(len(kinds)), kinds[by_kind]))])[codes] % folds
 
 
-def hold_out(
-    subjects: np.ndarray, cases: np.ndarray, controls: np.ndarray, share: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Which rows are held out: about `share` of each kind of subject, leaving one of each kind on either side."""
-    codes, kinds = subject_kinds(subjects, cases, controls)
+def hold_out(subjects: np.ndarray, strata: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Which rows are held out: about `share` of each stratum's subjects, leaving one of each on either side."""
+    codes, kinds = _subject_kinds(subjects, strata)
     held = np.zeros(len(kinds), bool)
     for kind in np.unique(kinds):
         members = rng.permutation(np.flatnonzero(kinds == kind))
         held[members[: min(max(1, round(share * len(members))), len(members) - 1)]] = True
     return held[codes]
+
+
+def _subject_kinds(subjects: np.ndarray, strata: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's subject, numbered from 0, and a key that sorts subjects by the strata of their samples.
+
+    The highest stratum comes first, a subject with samples in two lies between them, and unknown ones come last.
+    """
+    names, codes = np.unique(subjects, return_inverse=True)
+    known, count = strata >= 0, strata.max(initial=0) + 1
+    lowest, highest = np.full(len(names), count), np.full(len(names), -1)
+    np.minimum.at(lowest, codes[known], strata[known])
+    np.maximum.at(highest, codes[known], strata[known])
+    return codes, np.where(highest < 0, count, highest - lowest - count * (lowest + highest))

@@ -1,60 +1,74 @@
-"""What a model is given to learn from, and what it gives back."""
+"""What a learner is given to learn from, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from glassbiome.data.abundances import Abundances
+from glassbiome.data.outcome import Outcome, Target
+
+Predicted = TypeVar("Predicted", bound=Outcome, covariant=True)
+Fitted = TypeVar("Fitted", covariant=True)
 
 
 @dataclass(frozen=True)
-class Training:
-    """The rows of a table that one fit may see. The other arrays follow `rows`."""
+class TrainingSet(Generic[Predicted]):
+    """The rows that one fit may see. The other arrays, and the outcome's values, follow `rows`."""
 
     rows: np.ndarray
-    labels: np.ndarray  # True for a case
+    outcome: Predicted
     cohorts: np.ndarray  # integer codes
     subjects: np.ndarray  # integer codes
+    sample_weight: np.ndarray | None = None  # a user's own weights, all positive
     fixed_terms: np.ndarray | None = None  # terms chosen elsewhere, in place of screening
 
     def subset(self, keep: np.ndarray) -> Self:
         """The same, for some of the rows."""
-        return type(self)(self.rows[keep], self.labels[keep], self.cohorts[keep], self.subjects[keep], self.fixed_terms)
+        return replace(
+            self,
+            rows=self.rows[keep],
+            outcome=self.outcome.take(keep),
+            cohorts=self.cohorts[keep],
+            subjects=self.subjects[keep],
+            sample_weight=None if self.sample_weight is None else self.sample_weight[keep],
+        )
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each row's weight, averaging 1."""
+        given = self.sample_weight
+        return np.ones(len(self.rows)) if given is None else given / given.mean()
+
+    def by_target(self) -> list["Training"]:
+        """The training set of each of the outcome's scores."""
+        return [
+            Training(self.rows, target, self.cohorts, self.subjects, self.sample_weight, self.fixed_terms)
+            for target in self.outcome.targets.values()
+        ]
+
+
+class Training(TrainingSet[Target]):
+    """The training set of one score: the outcome is two classes or a number."""
 
     @cached_property
     def balancing_weights(self) -> np.ndarray:
-        """Row weights, averaging 1, under which every cohort has the overall share of cases.
-
-        The cohort then says nothing about the label, so a feature that only marks a cohort earns nothing.
-        A cohort with one class weighs nothing, and a single cohort weighs 1 throughout. These are overlap
-        weights (Li, Morgan and Zaslavsky 2018).
-        """
-        overall = self.labels.mean()
-        within = np.bincount(self.cohorts, self.labels)[self.cohorts] / np.bincount(self.cohorts)[self.cohorts]
-        weights = np.where(self.labels, (1 - within) * overall, within * (1 - overall))
+        """Row weights, averaging 1, under which cohorts do not differ in their share of cases. All may be zero."""
+        weights = self.weights * self.outcome.balancing_weights(self.cohorts, self.weights)
         return weights / weights.mean() if weights.any() else weights
 
     @property
-    def log_odds(self) -> float:
-        """The score of a model that knows only the share of cases."""
-        return float(np.log(self.labels.sum() / (~self.labels).sum()))
-
-
-class Scorer(Protocol):
-    """A fitted model."""
-
-    def score(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        """The log-odds of being a case, for some rows of a table with the training table's features."""
+    def baseline(self) -> float:
+        """The score of a model that knows nothing about a sample."""
+        return self.outcome.baseline(self.weights)
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A fitted model, and the terms that it uses."""
+class Fit(Generic[Fitted]):
+    """What was fitted to one block and one target, and the terms that it uses."""
 
-    model: Scorer
+    model: Fitted
     terms: np.ndarray  # positions in the estimator's `terms(table)`
     relevance: np.ndarray  # each term's mean absolute effect on the training rows
-    direction: np.ndarray  # +1 where more of the term means case, -1 for control, 0 if unknown
+    direction: np.ndarray  # +1 where more of the term raises the score, -1 where it lowers it, 0 if unknown
     passed: int = -1  # how many terms passed a false discovery rate of 5%; -1 for a model that does not test

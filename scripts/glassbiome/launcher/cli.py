@@ -50,7 +50,7 @@ def _init(options: argparse.Namespace) -> None:
 def _predict(options: argparse.Namespace) -> None:
     from glassbiome.models.predict import predict_files
 
-    predict_files(options.model, options.tables, options.output)
+    predict_files(options.model, options.tables, options.output, options.samples)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -79,9 +79,16 @@ def _parser() -> argparse.ArgumentParser:
     summary = "score new samples with a saved model"
     predict = commands.add_parser("predict", help=summary, description=f"{summary.capitalize()}.")
     predict.add_argument("model", metavar="MODEL_DIR", type=Path, help="a folder such as results/models/species/ebm")
-    predict.add_argument("tables", metavar="TABLE", type=Path, nargs="+", help="a merged table, or one per sample")
     predict.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, required=True, help="the TSV of probabilities and contributions"
+        "tables",
+        metavar="TABLE",
+        type=Path,
+        nargs="*",
+        help="a merged table, or one per sample; NAME=TABLE for each profile of a combination",
+    )
+    predict.add_argument("--samples", metavar="SHEET", type=Path, help="the sheet, if the model has clinical columns")
+    predict.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, required=True, help="the TSV of predictions and contributions"
     )
     predict.set_defaults(action=_predict)
     return parser

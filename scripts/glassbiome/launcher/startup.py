@@ -16,13 +16,25 @@ from glassbiome.reads.references.locations import References, references_used
 from glassbiome.spelling import listing, suggestion
 from glassbiome.study.config import ConfigProblems, complete_config
 from glassbiome.study.labels import one_spelling
+from glassbiome.study.question import OUTCOME_KEYS, question_problems
 from glassbiome.study.schema import merge_schemas, read_yaml
 from glassbiome.study.sheet import FIELDS, Sheet, read_sheet
 from glassbiome.tables.text import Row
 
 SCHEMAS = ("study", "reads", "modelling")
-STUDY_KEYS = {"samples", "case", "control", "tables", "references"}
-SHEET_KEYS = {"samples", "columns", "case", "control", "include", "exclude", "demo"}
+STUDY_KEYS = {"samples", "case", "control", "classes", "outcome", "tables", "references"}
+SHEET_KEYS = {
+    "samples",
+    "columns",
+    "case",
+    "control",
+    "classes",
+    "outcome",
+    "combinations",
+    "include",
+    "exclude",
+    "demo",
+}
 MOST_PROBLEMS = 40
 
 
@@ -105,11 +117,10 @@ def _follow_prebuilt_indexes(config: dict[str, Any]) -> None:
 
 
 def _check_labels(config: dict[str, Any], problems: ConfigProblems) -> None:
-    case, control = config.get("case", []), config.get("control", [])
-    spelling = one_spelling(config["stages"], [*case, *control])
+    spelling = one_spelling(config["stages"], [*config["case"], *config["control"]])
     config["stages"] = [spelling[stage] for stage in config["stages"]]
-    if both := [label for label in case if label in control]:
-        problems.add(("case",), f"{listing(both)} is both `case` and `control`. Keep it in one.")
+    for keys, message in [] if problems.bad_keys & {"control", *OUTCOME_KEYS} else question_problems(config):
+        problems.add(keys, message)
     if clashes := [name for name in config["covariates"] if name in ("sample", *FIELDS, "role")]:
         problems.add(("covariates",), f"`covariates` cannot hold {listing(clashes)}. Remove it, or rename the column.")
         config["covariates"] = []
@@ -129,7 +140,7 @@ def _check_profiles(config: dict[str, Any], problems: ConfigProblems, check_file
         for message in check_references(config):
             problems.add(("references",), message)
     primary = config["primary"].get("profile")
-    if names and primary and primary not in names:
+    if names and primary and primary not in (names := [*names, *config["combinations"]]):
         problems.add(("primary", "profile"), f"there is no profile {primary!r}. {suggestion(primary, names)}")
 
 
@@ -139,11 +150,10 @@ def _check_cohorts(config: dict[str, Any], sheet: Sheet, problems: ConfigProblem
         if name not in sheet.cohorts:
             fix = suggestion(name, sheet.cohorts)
             problems.add(("external_cohorts",), f"{config['samples']} has no cohort {name!r}. {fix}")
-    trained = {sample.role for sample in sheet.samples.values() if sample.cohort not in external}
-    if config["models"] and not trained >= {"case", "control"}:
-        problems.add(
-            ("external_cohorts",), "no cases or no controls are left to train on. Keep fewer cohorts external."
-        )
+    trained = [sample for sample in sheet.samples.values() if sample.role != "other" and sample.cohort not in external]
+    if config["models"] and len({sample.role if config["case"] else sample.condition for sample in trained}) < 2:
+        message = "the samples that are left to train on all have one outcome. Keep fewer cohorts external."
+        problems.add(("external_cohorts",), message)
 
 
 def _check_braces(config: dict[str, Any], sheet: Sheet, problems: ConfigProblems) -> None:

@@ -1,87 +1,105 @@
-"""Fitted glass-box models as plain arrays: log-odds = intercept + the sum of named contributions.
+"""Fitted glass-box models as plain arrays: a score is an intercept plus the sum of named contributions.
 
 The estimators, validation and `glassbiome predict` all score with these, and they need only NumPy.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from glassbiome.data.abundances import Abundances
-from glassbiome.transforms.clades import sum_members
-from glassbiome.transforms.zeros import ZeroReplacer
+from glassbiome.data.dataset import CLINICAL, Inputs
+
+Block = TypeVar("Block")
 
 
 @dataclass(frozen=True)
-class AdditiveModel(ABC):
-    """Positive means case throughout."""
+class AdditiveModel(ABC, Generic[Block]):
+    """The terms that read one block of inputs, for one target."""
+
+    form: ClassVar[str]  # its name in a saved model
 
     intercept: float
     terms: list[str]
 
     @abstractmethod
-    def contributions(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        """Samples x terms, in log-odds."""
+    def contributions(self, block: Block, rows: np.ndarray, /) -> np.ndarray:
+        """Samples x terms, in the units of the score."""
 
-    def score(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        """The log-odds of being a case."""
-        return self.intercept + self.contributions(table, rows).sum(axis=1)
+    @abstractmethod
+    def scaled(self, factor: float) -> Self:
+        """The model with every contribution multiplied by `factor`."""
 
+    @classmethod
+    @abstractmethod
+    def from_saved(cls, fields: dict[str, Any]) -> Self:
+        """The model whose fields were saved as JSON."""
 
-@dataclass(frozen=True)
-class ShapeModel(AdditiveModel):
-    """An EBM: each term is a step function of one feature's proportion, or of a clade's."""
-
-    members: list[list[int]]  # the features that each term sums
-    cuts: list[np.ndarray]  # a proportion equal to a cut belongs to the step above it
-    steps: list[np.ndarray]  # one more than cuts
-
-    def contributions(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        values = sum_members(table, rows, self.members)
-        contributions = np.empty(values.shape)
-        for term, (cuts, steps) in enumerate(zip(self.cuts, self.steps, strict=True)):
-            contributions[:, term] = steps[cuts.searchsorted(values[:, term], side="right")]
-        return contributions
+    def score(self, block: Block, rows: np.ndarray) -> np.ndarray:
+        return self.intercept + self.contributions(block, rows).sum(axis=1)
 
 
 @dataclass(frozen=True)
-class ContrastModel(AdditiveModel):
-    """DeepCoDA: each term is a log-contrast z times a weight w that is computed from the sample's own contrasts.
+class Score:
+    """One target's score: an intercept plus the contributions of each block's terms."""
 
-    z = coefficients @ (ln x - centre) + offsets, and w = outer @ relu(inner @ z + inner_bias) + outer_bias.
-    """
+    intercept: float
+    parts: Mapping[str, AdditiveModel]  # by the name of the block; their own intercepts are not used
 
-    parts: np.ndarray  # the features whose zeros are replaced; a part in no contrast has coefficients of zero
-    zeros: ZeroReplacer
-    centre: np.ndarray
-    coefficients: np.ndarray  # contrasts x parts
-    offsets: np.ndarray
-    inner: np.ndarray  # hidden units x contrasts; a linear model has no hidden units
-    inner_bias: np.ndarray
-    outer: np.ndarray  # contrasts x hidden units
-    outer_bias: np.ndarray
-
-    def values(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        """Samples x contrasts: z."""
-        self.zeros.require_counts(table.are_counts[rows])
-        positive = self.zeros.replace(table.take(rows, self.parts).astype(np.float64), table.totals[rows])
-        return _apply(self.coefficients, np.log(positive) - self.centre) + self.offsets
-
-    def weights(self, values: np.ndarray) -> np.ndarray:
-        """Samples x contrasts: w."""
-        return _apply(self.outer, np.maximum(_apply(self.inner, values) + self.inner_bias, 0)) + self.outer_bias
-
-    def contributions(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        values = self.values(table, rows)
-        return self.weights(values) * values
+    def contributions(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """Samples x terms. In a combination, a block that a sample lacks adds 0, about as an average sample's does."""
+        blocks, found = inputs.blocks, [np.zeros((len(rows), 0))]
+        for name, part in self.parts.items():
+            present = blocks[name].present[rows] | (len(blocks) == 1)
+            found.append(np.zeros((len(rows), len(part.terms))))
+            found[-1][present] = part.contributions(blocks[name], rows[present])
+        return np.hstack(found)
 
 
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    """The logistic function, without overflow."""
-    return np.exp(-np.logaddexp(0, -log_odds))
+class Term(NamedTuple):
+    """One column of a model's contributions."""
+
+    target: str
+    block: str
+    name: str
 
 
-def _apply(matrix: np.ndarray, samples: np.ndarray) -> np.ndarray:
-    """`samples @ matrix.T`. BLAS would round a sample differently alone and in a batch; einsum does not."""
-    return np.einsum("sj,ij->si", samples, matrix)
+@dataclass(frozen=True)
+class Model:
+    """A whole glass-box model: how it closes a sample, and a score for each of the outcome's targets."""
+
+    seen: Mapping[str, np.ndarray]  # for each profile, the features that a training sample had
+    scores: Mapping[str, Score]
+
+    @property
+    def terms(self) -> list[Term]:
+        return [
+            Term(target, block, name)
+            for target, score in self.scores.items()
+            for block, part in score.parts.items()
+            for name in part.terms
+        ]
+
+    @property
+    def intercepts(self) -> np.ndarray:
+        return np.array([score.intercept for score in self.scores.values()])
+
+    def label(self, term: Term) -> str:
+        """A term's name, after its class and its profile where the model has several."""
+        profile = term.block if len(self.seen) > 1 and term.block != CLINICAL else ""
+        return ": ".join(filter(None, [term.target, profile, term.name]))
+
+    def contributions(self, inputs: Inputs, rows: np.ndarray) -> list[np.ndarray]:
+        """For each target, samples x terms."""
+        closed = inputs.closed_over(self.seen, rows)
+        return [score.contributions(closed, rows) for score in self.scores.values()]
+
+    def total(self, contributions: list[np.ndarray]) -> np.ndarray:
+        """Samples x targets: the scores that these contributions add up to."""
+        return self.intercepts + np.column_stack([each.sum(axis=1) for each in contributions])
+
+    def score(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """Samples x targets."""
+        return self.total(self.contributions(inputs, rows))

@@ -1,24 +1,30 @@
-"""Yardsticks: a random forest and the lasso, on proportions or log-ratios. They are validated but never saved."""
+"""Yardsticks: a random forest and the lasso, on proportions or log-ratios. They are validated but never saved.
+
+As is usual for them, the blocks of a combination are put side by side in one table.
+"""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import logit
-from sklearn.base import BaseEstimator
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn import linear_model
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from glassbiome.data.abundances import Abundances
-from glassbiome.data.folds import deal_folds, most_folds
-from glassbiome.data.training import Fit, Training
+from glassbiome.data.clinical import Clinical
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.folds import assign_folds, most_folds
+from glassbiome.data.outcome_kinds import log_odds
+from glassbiome.data.training import Fit, Training, TrainingSet
 from glassbiome.errors import UserError
-from glassbiome.models.estimator import AbundanceClassifier
+from glassbiome.models.clinical import ClinicalDesign
+from glassbiome.models.combining import NEVER, ModelFit
+from glassbiome.models.estimator import Classifier, Learner, Regressor
 from glassbiome.transforms.logratios import balance_basis, clr, distal_partition, principal_partition
 from glassbiome.transforms.zeros import ZeroReplacer
 
@@ -27,75 +33,92 @@ MOST_BALANCE_PARTS = 5_000  # the tree needs a distance for every pair
 
 
 @dataclass(frozen=True)
-class _Baseline:
-    """A transform and a scikit-learn model, fitted on the same rows."""
+class _ProfileDesign:
+    """A profile on one of the scales in `TRANSFORMS`, as learned from training rows."""
 
-    transform: str
+    scale: str
     columns: np.ndarray
     zeros: ZeroReplacer | None = None
     basis: np.ndarray | None = None
-    learner: Any = None
-    prior: float = 0.0
+    usual: np.ndarray | None = None  # the mean inputs, which stand in for a sample that lacks the profile
 
-    def inputs(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        values = table.take(rows, self.columns)
-        if self.zeros is None:
-            return values
-        positive = self.zeros.replace(values.astype(np.float64), table.totals[rows])
-        if self.transform == "clr":
-            return clr(positive)
-        return np.log(positive) if self.basis is None else np.log(positive) @ self.basis
-
-    def score(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        if self.learner is None:
-            return np.full(len(rows), self.prior)
-        inputs = self.inputs(table, rows)
-        if hasattr(self.learner, "decision_function"):
-            return self.learner.decision_function(inputs)
-        return logit(np.clip(self.learner.predict_proba(inputs)[:, 1], 1e-4, 1 - 1e-4))
-
-
-class _BaselineClassifier(AbundanceClassifier):
-    input_scale: str
-
-    @abstractmethod
-    def _learn(self, inputs: np.ndarray, training: Training) -> tuple[BaseEstimator, np.ndarray, np.ndarray]:
-        """The fitted learner, and each input's importance and direction."""
-
-    def fit_many(self, table: Abundances, trainings: Sequence[Training]) -> Iterator[Fit]:
-        if self.input_scale not in TRANSFORMS:
-            raise UserError(f"Unknown transform {self.input_scale!r}; choose from {', '.join(TRANSFORMS)}.")
-        for training in trainings:
-            model = self._fit_transform(table, training)
-            if len(model.columns) < 2:
-                yield Fit(replace(model, prior=training.log_odds), np.zeros(0, int), np.zeros(0), np.zeros(0))
-                continue
-            learner, relevance, direction = self._learn(model.inputs(table, training.rows), training)
-            if model.basis is not None:
-                relevance, direction = np.abs(model.basis) @ relevance, np.sign(model.basis @ (relevance * direction))
-            used = relevance > 0
-            yield Fit(replace(model, learner=learner), model.columns[used], relevance[used], direction[used])
-
-    def _fit_transform(self, table: Abundances, training: Training) -> _Baseline:
+    @classmethod
+    def fit(cls, scale: str, table: Abundances, training: TrainingSet) -> Self:
+        training = training.subset(table.present[training.rows])
         columns = np.flatnonzero(table.seen(training.rows))
         if training.fixed_terms is not None:
             columns = np.intersect1d(columns, training.fixed_terms)
-        if self.input_scale == "proportions" or len(columns) < 2:
-            return _Baseline(self.input_scale, columns)
-        values, totals = table.take(training.rows, columns).astype(np.float64), table.totals[training.rows]
-        zeros = ZeroReplacer.fit(values, totals)
-        if not self.input_scale.endswith("balances"):
-            return _Baseline(self.input_scale, columns, zeros)
-        if len(columns) > MOST_BALANCE_PARTS:
-            raise UserError(f"Balances take up to {MOST_BALANCE_PARTS:,} features, not {len(columns):,}; use clr.")
-        positive = zeros.replace(values, totals)
-        distal = self.input_scale == "distal_balances"
-        partition = distal_partition(positive, training.labels) if distal else principal_partition(positive)
-        return _Baseline(self.input_scale, columns, zeros, balance_basis(partition))
+        if len(columns) < 2:
+            return cls("proportions", columns[:0])
+        design = cls(scale, columns)
+        if scale != "proportions":
+            values, totals = table.take(training.rows, columns).astype(np.float64), table.totals[training.rows]
+            zeros = ZeroReplacer.fit(values, totals)
+            basis = _balances(scale, zeros.replace(values, totals), training) if scale.endswith("balances") else None
+            design = cls(scale, columns, zeros, basis)
+        return design if table.present.all() else replace(design, usual=design.inputs(table, training.rows).mean(0))
+
+    def inputs(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
+        values = table.take(rows, self.columns)
+        if self.zeros is not None:
+            positive = self.zeros.replace(values.astype(np.float64), table.totals[rows])
+            values = clr(positive) if self.scale == "clr" else np.log(positive)
+            values = values if self.basis is None else values @ self.basis
+        return values if self.usual is None else np.where(table.present[rows, None], values, self.usual)
+
+
+class _Learned(NamedTuple):
+    """What a scikit-learn model made of samples x inputs."""
+
+    score: Callable[[np.ndarray], np.ndarray]  # gives samples x targets
+    importance: np.ndarray  # targets x inputs
+    direction: np.ndarray  # targets x inputs
+
+
+@dataclass(frozen=True)
+class _Pooled:
+    """The designs of all blocks, and the model that reads them side by side."""
+
+    seen: Mapping[str, np.ndarray]
+    designs: Mapping[str, Any]
+    learned: _Learned
+
+    def score(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        blocks = inputs.closed_over(self.seen, rows).blocks
+        return self.learned.score(np.hstack([each.inputs(blocks[name], rows) for name, each in self.designs.items()]))
+
+
+class _Baseline(Learner):
+    input_scale: str
+
+    @abstractmethod
+    def _learn(self, inputs: np.ndarray, training: TrainingSet) -> _Learned:
+        """Fit samples x inputs."""
+
+    def fit_models(self, inputs: Inputs, trainings: Sequence[TrainingSet]) -> Iterator[ModelFit]:
+        if self.input_scale not in TRANSFORMS:
+            raise UserError(f"Unknown transform {self.input_scale!r}; choose from {', '.join(TRANSFORMS)}.")
+        for training in trainings:
+            designs: dict[str, Any] = {
+                name: ClinicalDesign.fit(block, training.rows)
+                if isinstance(block, Clinical)
+                else _ProfileDesign.fit(self.input_scale, block, training)
+                for name, block in inputs.blocks.items()
+            }
+            matrices = [design.inputs(inputs.blocks[name], training.rows) for name, design in designs.items()]
+            ends = np.cumsum([matrix.shape[1] for matrix in matrices])
+            learned = self._learn(np.hstack(matrices), training) if ends[-1] else _constant(training)
+            parts = {}
+            for target, *measures in zip(training.outcome.targets, *learned[1:], strict=True):
+                by_block = zip(designs.items(), *(np.split(each, ends[:-1]) for each in measures), strict=True)
+                for (name, design), importance, direction in by_block:
+                    parts[target, name] = _by_feature(design, inputs.blocks[name].features, importance, direction)
+            seen = {name: table.seen(training.rows) for name, table in inputs.profiles.items()}
+            yield ModelFit(_Pooled(seen, designs, learned), parts)
 
 
 @dataclass(eq=False, repr=False)
-class Forest(_BaselineClassifier):
+class ForestLearner(_Baseline):
     """A random forest on `input_scale`, which is one of `TRANSFORMS`."""
 
     input_scale: str = "proportions"
@@ -104,36 +127,106 @@ class Forest(_BaselineClassifier):
     n_jobs: int = 1
     random_state: int = 0
 
-    def _learn(self, inputs: np.ndarray, training: Training) -> tuple[BaseEstimator, np.ndarray, np.ndarray]:
-        forest = RandomForestClassifier(
-            self.trees, min_samples_leaf=self.min_samples_leaf, n_jobs=self.n_jobs, random_state=self.random_state
-        ).fit(inputs, training.labels)
-        residuals = (training.labels - training.labels.mean()).astype(inputs.dtype)
-        return forest.set_params(n_jobs=1), forest.feature_importances_, np.sign(residuals @ inputs)
+    def _learn(self, inputs: np.ndarray, training: TrainingSet) -> _Learned:
+        targets = list(training.outcome.targets.values())
+        forest = {"logit": RandomForestClassifier, "identity": RandomForestRegressor}[targets[0].link](
+            self.trees,
+            max_features="sqrt",
+            min_samples_leaf=self.min_samples_leaf,
+            n_jobs=self.n_jobs,
+            random_state=self.random_state,
+        )
+        forest.fit(inputs, training.outcome.values, training.sample_weight).set_params(n_jobs=1)
+
+        def score(new: np.ndarray) -> np.ndarray:
+            if not hasattr(forest, "classes_"):
+                return forest.predict(new)[:, None]
+            scores = np.full((len(new), len(training.outcome.names)), NEVER)
+            scores[:, forest.classes_.astype(int)] = log_odds(np.clip(forest.predict_proba(new), 1e-4, 1 - 1e-4))
+            return scores[:, -len(targets) :]
+
+        residuals = np.array([target.values - target.values.mean() for target in targets], inputs.dtype)
+        return _Learned(score, np.tile(forest.feature_importances_, (len(targets), 1)), np.sign(residuals @ inputs))
 
 
 @dataclass(eq=False, repr=False)
-class Lasso(_BaselineClassifier):
-    """L1 logistic regression on standardised `input_scale`. Inner folds of whole subjects choose the penalty."""
+class LassoLearner(_Baseline):
+    """L1 regression, logistic or linear, on standardised `input_scale`. Inner folds of subjects choose the penalty."""
 
     input_scale: str = "log"
     penalties: int = 6
     inner_folds: int = 5
     random_state: int = 0
 
-    def _learn(self, inputs: np.ndarray, training: Training) -> tuple[BaseEstimator, np.ndarray, np.ndarray]:
-        cases = training.labels
-        lasso = LogisticRegression(l1_ratio=1, solver="liblinear", tol=1e-3, random_state=self.random_state)
-        learner = make_pipeline(StandardScaler(), lasso)
-        folds = min(self.inner_folds, most_folds(training.subjects, cases, ~cases))
-        if folds >= 2:
+    def _learn(self, inputs: np.ndarray, training: TrainingSet) -> _Learned:
+        intercepts, slopes = map(np.array, zip(*(self._line(inputs, t) for t in training.by_target()), strict=True))
+        spread = inputs.std(axis=0)
+        return _Learned(lambda new: intercepts + new @ slopes.T, np.abs(slopes) * spread, np.sign(slopes))
+
+    def _line(self, inputs: np.ndarray, training: Training) -> tuple[float, np.ndarray]:
+        """The intercept, and the slope of each input."""
+        target, strengths = training.outcome, np.geomspace(10, 1000, self.penalties)
+        if not target.varies:
+            return NEVER, np.zeros(inputs.shape[1])
+        if target.link == "logit":
+            lasso = linear_model.LogisticRegression(l1_ratio=1, solver="liblinear", tol=1e-3)
+            grid, scoring = {"C": strengths / len(inputs)}, "neg_log_loss"
+        else:
+            lasso = linear_model.Lasso(alpha=target.scale / 10, tol=1e-2)
+            grid, scoring = {"alpha": 2 * target.scale / strengths}, "neg_mean_squared_error"
+        scaler = StandardScaler()
+        pipeline = make_pipeline(scaler, lasso.set_params(random_state=self.random_state))
+        step = pipeline.steps[-1][0]
+        weights = {f"{step}__sample_weight": training.weights}
+        if folds := min(self.inner_folds, most_folds(training.subjects, target.strata)):
             rng = np.random.default_rng(self.random_state)
-            inner = PredefinedSplit(deal_folds(training.subjects, cases, ~cases, folds, rng))
-            grid = {"logisticregression__C": np.geomspace(10, 1000, self.penalties) / len(cases)}
-            learner.set_params(
-                **GridSearchCV(learner, grid, scoring="neg_log_loss", cv=inner, refit=False)
-                .fit(inputs, cases)
-                .best_params_
-            )
-        learner.fit(inputs, cases)
-        return learner, np.abs(lasso.coef_[0]), np.sign(lasso.coef_[0])
+            inner = PredefinedSplit(assign_folds(training.subjects, target.strata, folds, rng))
+            grid = {f"{step}__{name}": values for name, values in grid.items()}
+            search = GridSearchCV(pipeline, grid, scoring=scoring, cv=inner, refit=False)
+            pipeline.set_params(**search.fit(inputs, target.values, **weights).best_params_)
+        pipeline.fit(inputs, target.values, **weights)
+        slopes = lasso.coef_.ravel() / scaler.scale_
+        return float(np.ravel(lasso.intercept_)[0] - slopes @ scaler.mean_), slopes
+
+
+class Forest(Classifier, ForestLearner):
+    """A random forest for two or more classes."""
+
+
+class ForestRegressor(Regressor, ForestLearner):
+    """A random forest for a number."""
+
+
+class Lasso(Classifier, LassoLearner):
+    """The lasso for two or more classes."""
+
+
+class LassoRegressor(Regressor, LassoLearner):
+    """The lasso for a number."""
+
+
+def _balances(scale: str, positive: np.ndarray, training: TrainingSet) -> np.ndarray:
+    if positive.shape[1] > MOST_BALANCE_PARTS:
+        raise UserError(f"Balances take up to {MOST_BALANCE_PARTS:,} features, not {positive.shape[1]:,}; use clr.")
+    if scale == "principal_balances":
+        return balance_basis(principal_partition(positive))
+    strata = training.outcome.strata
+    return balance_basis(distal_partition(positive, strata > strata.min()))
+
+
+def _constant(training: TrainingSet) -> _Learned:
+    scores = [each.baseline for each in training.by_target()]
+    return _Learned(lambda new: np.tile(scores, (len(new), 1)), *np.zeros((2, len(scores), 0)))
+
+
+def _by_feature(design: Any, features: Sequence[str], importance: np.ndarray, direction: np.ndarray) -> Fit:
+    """The importances of a design's inputs, as those of the features or columns that they come from."""
+    if isinstance(design, ClinicalDesign):
+        terms = np.array([features.index(name) for name in design.names], int)
+        basis = np.arange(len(terms))[:, None] == design.columns
+    else:
+        terms, basis = design.columns, design.basis
+    if basis is not None:
+        importance, direction = np.abs(basis) @ importance, np.sign(basis @ (importance * direction))
+    used = importance > 0
+    return Fit(design, terms[used], importance[used], direction[used])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,17 @@ from numpy.typing import ArrayLike
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
-from glassbiome.models.additive import ContrastModel
+from glassbiome.models.contrasts.model import ContrastModel
 from glassbiome.models.contrasts.network import Recipe
 from glassbiome.models.contrasts.parts import Parts, prepare_parts
+from glassbiome.models.contrasts.tables import contrast_table, weight_table
 from glassbiome.models.contrasts.training import Trainer
-from glassbiome.models.estimator import GlassBoxClassifier
+from glassbiome.models.estimator import Classifier, Regressor, sample_index
+from glassbiome.models.glass_box import GlassBox, Samples
 
 
 @dataclass(eq=False, repr=False)
-class DeepCoDA(GlassBoxClassifier):
+class DeepCoDALearner(GlassBox):
     """Log-odds = intercept + the sum over contrasts of (this patient's weight) x (the contrast's value).
 
     Parameters
@@ -89,18 +90,32 @@ class DeepCoDA(GlassBoxClassifier):
             held += need
         yield from trainer.fit(chunk)
 
+    def result_tables(self, model: ContrastModel, samples: Samples) -> dict[str, pd.DataFrame]:
+        return {"contrasts.tsv": contrast_table(model, samples), "weights.tsv.gz": weight_table(model, samples)}
+
     @property
     def contrasts_(self) -> pd.DataFrame:
         """Contrasts x features. The positive parts are the numerator, which on average speaks for `classes_[1]`."""
-        model = cast(ContrastModel, self.model_)
+        model = self.only_fit().model
         coefficients = np.zeros((len(model.terms), len(self.features_)))
         coefficients[:, model.parts] = model.coefficients
         return pd.DataFrame(coefficients, model.terms, self.features_)
 
     def contrast_values(self, X: ArrayLike) -> pd.DataFrame:
         """Samples x contrasts: each contrast's value."""
-        return self._by_term(cast(ContrastModel, self.model_).values(*self._close(X)), X)
+        inputs, rows = self._prepared(X)
+        model, (table,) = self.only_fit().model, inputs.closed_over(self.model_.seen, rows).profiles.values()
+        return pd.DataFrame(model.values(table, rows), sample_index(X), model.terms)
 
     def weights(self, X: ArrayLike) -> pd.DataFrame:
         """Samples x contrasts: each patient's own weights. Times `contrast_values`, they are `explain`."""
-        return self._by_term(cast(ContrastModel, self.model_).weights(self.contrast_values(X).to_numpy()), X)
+        values = self.contrast_values(X)
+        return pd.DataFrame(self.only_fit().model.weights(values.to_numpy()), values.index, values.columns)
+
+
+class DeepCoDA(Classifier, DeepCoDALearner):
+    """DeepCoDA for two or more classes. `DeepCoDALearner` describes its settings."""
+
+
+class DeepCoDARegressor(Regressor, DeepCoDALearner):
+    """DeepCoDA for a number. `DeepCoDALearner` describes its settings."""

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+import pandas as pd
 from interpret.glassbox import ExplainableBoostingClassifier
 
 from glassbiome.data.abundances import Abundances, take
 from glassbiome.data.folds import hold_out
 from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
-from glassbiome.models.additive import ShapeModel
-from glassbiome.models.estimator import GlassBoxClassifier
+from glassbiome.models.estimator import Classifier, Regressor
+from glassbiome.models.glass_box import GlassBox, Samples
 from glassbiome.models.names import paper_bins
 from glassbiome.models.shapes.boosting import Boosting, as_interpret_model
+from glassbiome.models.shapes.model import ShapeModel
+from glassbiome.models.shapes.tables import shape_table
 from glassbiome.tables.lineages import RANKS
 from glassbiome.tables.profiles import profile_kind
 from glassbiome.transforms.clades import Terms
@@ -32,7 +35,7 @@ class _ShapeFit(Fit):
 
 
 @dataclass(eq=False, repr=False)
-class EBM(GlassBoxClassifier):
+class EBMLearner(GlassBox):
     """Log-odds = intercept + a step function of each selected feature's proportion.
 
     Parameters
@@ -82,14 +85,17 @@ class EBM(GlassBoxClassifier):
         for training, screened in zip(trainings, screens, strict=True):
             yield self._fit_one(terms, training, screened, bins)
 
+    def result_tables(self, model: ShapeModel, samples: Samples) -> dict[str, pd.DataFrame]:
+        return {"shapes.tsv": shape_table(model, samples)}
+
     @property
     def ebm_(self) -> ExplainableBoostingClassifier:
         """The fitted interpret model, for interpret's viewers.
 
         Its inputs are the proportions of the selected terms, in the order of `explain`'s columns.
         """
-        fit = cast(_ShapeFit, self.fit_)
-        return as_interpret_model(cast(ShapeModel, fit.model), fit.counts, fit.bounds)
+        fit = cast(_ShapeFit, self.only_fit())
+        return as_interpret_model(fit.model, fit.counts, fit.bounds)
 
     def _fit_one(self, terms: Terms, training: Training, screened: Screen, bins: int) -> Fit:
         count = min(max(screened.passing(self.fdr), self.min_features), self.max_features)
@@ -127,13 +133,13 @@ class EBM(GlassBoxClassifier):
         self, bins: np.ndarray, sizes: np.ndarray, training: Training, direction: np.ndarray
     ) -> tuple[float, np.ndarray]:
         if not len(bins):
-            return training.log_odds, np.zeros(0)
+            return training.baseline, np.zeros(0)
         weights = training.balancing_weights if self.by_cohort else np.ones(len(training.rows))
         bins, training, weights = bins[:, weights > 0], training.subset(weights > 0), weights[weights > 0]
         held = np.zeros((self.bags, len(weights)), bool)
         if self.validation_size:  # interpret's own bags would divide a subject
-            rng, cases = np.random.default_rng(self.random_state), training.labels
-            held[:] = [hold_out(training.subjects, cases, ~cases, self.validation_size, rng) for _ in range(self.bags)]
+            rng, strata = np.random.default_rng(self.random_state), training.outcome.strata
+            held[:] = [hold_out(training.subjects, strata, self.validation_size, rng) for _ in range(self.bags)]
         boosting = Boosting(
             max_rounds=self.rounds,
             smoothing_rounds=self.smoothing_rounds,
@@ -144,7 +150,15 @@ class EBM(GlassBoxClassifier):
             early_stopping_rounds=self.early_stopping_rounds,
             monotone_constraints=direction.tolist() if self.monotone else None,
         )
-        return boosting.run(bins, sizes, training.labels, weights, held, self.random_state)
+        return boosting.run(bins, sizes, training.outcome.values, weights, held, self.random_state)
+
+
+class EBM(Classifier, EBMLearner):
+    """An Explainable Boosting Machine for two or more classes. `EBMLearner` describes its settings."""
+
+
+class EBMRegressor(Regressor, EBMLearner):
+    """An Explainable Boosting Machine for a number. `EBMLearner` describes its settings."""
 
 
 def quantile_cuts(values: np.ndarray, bins: int, zero_bin: bool) -> np.ndarray:

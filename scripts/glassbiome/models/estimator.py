@@ -1,14 +1,13 @@
-"""The scikit-learn face of every model: `fit` is the batch routine called with one training set."""
+"""The scikit-learn face of every model: `fit` is the batch routine, called with one training set."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Self, cast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -16,125 +15,198 @@ from sklearn.utils.validation import (
     check_consistent_length,
     check_is_fitted,
     check_non_negative,
+    column_or_1d,
     validate_data,
 )
 
 from glassbiome.data.abundances import Abundances
-from glassbiome.data.training import Fit, Training
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.outcome import Outcome
+from glassbiome.data.outcome_kinds import Number, SeveralClasses, TwoClasses
+from glassbiome.data.training import TrainingSet
 from glassbiome.errors import UserError
-from glassbiome.models.additive import AdditiveModel, probability
-from glassbiome.models.alignment import align, require_coverage
-from glassbiome.models.saved import SavedModel
+from glassbiome.models.alignment import ONLY_PROFILE, Layout, read_blocks
+from glassbiome.models.combining import ModelFit
 from glassbiome.transforms.clades import Terms
 
 _FLOATS = [np.float64, np.float32]
 
 
-class AbundanceClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A two-class model of raw abundances. Everything that is learned, is learned inside `fit_many`."""
+class Learner(BaseEstimator, ABC):
+    """A way to model raw abundances. Everything that is learned, is learned inside `fit_models`."""
 
     @abstractmethod
-    def fit_many(self, table: Abundances, trainings: Sequence[Training]) -> Iterator[Fit]:
-        """One fit for each training set, in order. A fit depends on the rows of its own set alone."""
+    def fit_models(self, inputs: Inputs, trainings: Sequence[TrainingSet]) -> Iterator[ModelFit]:
+        """One model for each training set, in order. A model depends on the rows of its own set alone."""
 
     def terms(self, table: Abundances) -> Terms:
-        """What the model can select from."""
+        """What the model can select from a profile."""
         return Terms(table)
 
+    def term_names(self, inputs: Inputs) -> dict[str, list[str]]:
+        """For each block, the names of all that the model can select from it."""
+        return {
+            name: list(self.terms(block).names if isinstance(block, Abundances) else block.features)
+            for name, block in inputs.blocks.items()
+        }
+
     def fit(
-        self, X: ArrayLike, y: ArrayLike, cohorts: ArrayLike | None = None, subjects: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        cohorts: ArrayLike | None = None,
+        subjects: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from samples x features: counts, percentages or fractions, zeros allowed.
 
-        A positive score means `classes_[1]`. With `cohorts`, cases are compared with controls of their own cohort.
-        With `subjects`, no inner split divides a subject; a missing subject is a person of its own.
+        For a combination, `X` is a dict with a DataFrame for each profile and a Series for each clinical column.
+        With `cohorts`, samples are compared with others of their own cohort. With `subjects`, no inner split divides
+        a subject; a missing subject is a person of its own.
         """
-        values, labels = validate_data(self, X, y, dtype=_FLOATS)
-        check_classification_targets(labels)
-        check_consistent_length(labels, cohorts, subjects)
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) != 2:
-            found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
-            raise UserError(f"Only binary classification is supported. y has {found}; give cases and controls.")
-        check_non_negative(values, type(self).__name__)
-        self.features_ = list(getattr(self, "feature_names_in_", map(str, range(values.shape[1]))))
-        table = Abundances.close(values, self.features_)
-        rows = np.arange(len(labels))
-        training = Training(
+        if _has_blocks(X):
+            inputs, y = read_blocks(X), column_or_1d(y)
+        else:
+            values, y = validate_data(self, X, y, dtype=_FLOATS)
+            check_non_negative(values, type(self).__name__)
+            self.features_ = list(getattr(self, "feature_names_in_", map(str, range(values.shape[1]))))
+            inputs = Inputs({ONLY_PROFILE: Abundances.close(values, self.features_)})
+        rows = np.arange(len(inputs.present))
+        check_consistent_length(rows, y, cohorts, subjects)
+        weights = _checked_weights(sample_weight, len(rows))
+        training = TrainingSet(
             rows,
-            labels == self.classes_[1],
+            self._read_outcome(np.asarray(y)),
             np.zeros_like(rows) if cohorts is None else pd.factorize(np.asarray(cohorts), use_na_sentinel=False)[0],
             rows if subjects is None else _subject_codes(subjects),
+            weights,
         )
-        self.seen_ = table.seen(rows)
-        self.fit_ = next(self.fit_many(table, [training]))
-        names = self.terms(table).names
-        self.relevance_ = pd.Series(self.fit_.relevance, [names[term] for term in self.fit_.terms], name="relevance")
-        self.relevance_ = self.relevance_.sort_values(ascending=False, kind="stable")
+        training = training if weights is None else training.subset(weights > 0)
+        if not training.outcome.varies:
+            raise UserError("y has one class or one value (perhaps from 1 sample), so there is nothing to learn.")
+        self.outcome_ = training.outcome.with_values(np.zeros(0))
+        self.layout_ = Layout.of(inputs, training.rows)
+        self.fit_ = next(self.fit_models(inputs, [training]))
+        self._describe(inputs, training)
         return self
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The log-odds of `classes_[1]`. A DataFrame is aligned by feature name."""
-        table, rows = self._close(X)
-        return self.fit_.model.score(table, rows)
+    def _read_outcome(self, y: np.ndarray) -> Outcome:
+        raise TypeError(f"{type(self).__name__} is neither a classifier nor a regressor.")
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Samples x classes."""
-        scores = self.decision_function(X)
-        return probability(np.column_stack([-scores, scores]))
+    def _describe(self, inputs: Inputs, training: TrainingSet) -> None:
+        """Set `relevance_`, by term, and `feature_importances_`, in which a clade's is shared among its features."""
+        self.relevance_ = (
+            signature(self.fit_, self.term_names(inputs)).groupby("feature", sort=False)["relevance"].sum()
+        )
+        self.relevance_ = self.relevance_.sort_values(ascending=False, kind="stable").rename_axis(None)
+        shares = {name: np.zeros(len(block.features)) for name, block in inputs.blocks.items()}
+        terms = {name: self.terms(table) for name, table in inputs.profiles.items()}
+        for (_, block), fit in self.fit_.parts.items():
+            for term, relevance in zip(fit.terms.tolist(), fit.relevance, strict=True):
+                members = np.array(terms[block].members(term) if block in terms else [term])
+                members = members[self.layout_.seen[block][members]] if block in terms else members
+                shares[block][members] += relevance / len(members)
+        importances = np.concatenate(list(shares.values()))
+        self.feature_importances_ = importances / (importances.sum() or 1)
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The likelier class of each sample."""
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+    def _scores(self, X: Any) -> np.ndarray:
+        inputs, rows = self._prepared(X)
+        return self.fit_.model.score(inputs, rows)
 
-    def _close(self, X: ArrayLike) -> tuple[Abundances, np.ndarray]:
+    def _prepared(self, X: Any) -> tuple[Inputs, np.ndarray]:
+        """New samples with the training features. A DataFrame is matched by feature name."""
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+        if _has_blocks(X) or list(self.layout_.features) != [ONLY_PROFILE]:
+            inputs = self.layout_.align(X).inputs
+        elif isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             check_array(X, ensure_non_negative=True, estimator=self)
-            table, coverage = align(X, self.features_, self.seen_)
-            require_coverage(coverage, X.columns, self.features_)
+            inputs = self.layout_.align(X).inputs
         else:
             values = validate_data(self, X, dtype=_FLOATS, ensure_non_negative=True, reset=False)
-            table = Abundances.close(values, self.features_)
-        return table, np.arange(len(table.totals))
+            inputs = Inputs({ONLY_PROFILE: Abundances.close(values, self.features_)})
+        return inputs, np.arange(len(inputs.present))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = True
-        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class Classifier(ClassifierMixin, Learner):
+    """A learner of two or more classes."""
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """With two classes, the log-odds of `classes_[1]`. With more, each class's log-odds against the rest."""
+        scores = self._scores(X)
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Samples x classes."""
+        scores = self._scores(X)
+        return self.outcome_.probabilities(scores)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class of each sample."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def _read_outcome(self, y: np.ndarray) -> Outcome:
+        check_classification_targets(y)
+        self.classes_, positions = np.unique(y, return_inverse=True)
+        # "The probability of True" would tell the reader of a saved model nothing.
+        names = ("control", "case") if y.dtype == bool else tuple(map(str, self.classes_))
+        return (SeveralClasses if len(self.classes_) > 2 else TwoClasses)(positions.astype(float), names)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # on data whose signal is in the row totals, which closing removes
         return tags
 
 
-class GlassBoxClassifier(AbundanceClassifier):
-    """A model whose score is a sum that can be read."""
+class Regressor(RegressorMixin, Learner):
+    """A learner of a number."""
 
-    @property
-    def model_(self) -> AdditiveModel:
-        """The fitted model as plain arrays."""
-        return cast(AdditiveModel, self.fit_.model)
+    def predict(self, X: Any) -> np.ndarray:
+        """The number, in the units of `y`."""
+        return self._scores(X)[:, 0]
 
-    @property
-    def intercept_(self) -> float:
-        """The score of a sample whose contributions are all zero."""
-        return self.model_.intercept
+    def _read_outcome(self, y: np.ndarray) -> Outcome:
+        return Number(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), ("the outcome",))
 
-    def explain(self, X: ArrayLike) -> pd.DataFrame:
-        """Samples x terms, in log-odds. With `intercept_`, each row sums to `decision_function`."""
-        table, rows = self._close(X)
-        return self._by_term(self.model_.contributions(table, rows), X)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True
+        return tags
 
-    def save(self, folder: str | Path) -> None:
-        """Write the model for `glassbiome predict` and `load_model`, which match features by name."""
-        check_is_fitted(self)
-        labels = {"case": [str(self.classes_[1])], "control": [str(self.classes_[0])]}
-        SavedModel(self.model_, self.features_, self.seen_, {"labels": labels, "settings": self.get_params()}).save(
-            folder
-        )
 
-    def _by_term(self, values: np.ndarray, X: ArrayLike) -> pd.DataFrame:
-        return pd.DataFrame(values, X.index if isinstance(X, pd.DataFrame) else None, self.model_.terms)
+def signature(fit: ModelFit, names: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """A model's terms with their relevance, direction, class and block, the most relevant first."""
+    rows = [
+        (names[block][term], relevance, int(direction), target, block)
+        for (target, block), part in fit.parts.items()
+        for term, relevance, direction in zip(part.terms, part.relevance, part.direction, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["feature", "relevance", "direction", "class", "block"])
+    return table.astype({"relevance": float}).sort_values("relevance", ascending=False, kind="stable")
+
+
+def sample_index(X: Any) -> pd.Index | None:
+    """The names of the samples in `X`, if it has any."""
+    first = next(iter(X.values())) if _has_blocks(X) else X
+    return first.index if isinstance(first, pd.DataFrame | pd.Series) else None
+
+
+def _has_blocks(X: Any) -> bool:
+    return isinstance(X, Mapping) and not hasattr(X, "shape")  # a sparse matrix may be a mapping too
+
+
+def _checked_weights(sample_weight: ArrayLike | None, samples: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (samples,) or (weights < 0).any() or not weights.any():
+        raise UserError(f"sample_weight needs {samples} weights, none negative and not all zero.")
+    return weights
 
 
 def _subject_codes(subjects: ArrayLike) -> np.ndarray:

@@ -1,149 +1,101 @@
-"""The final model of a profile: trained on every case and control, saved, and explained."""
+"""A study's final model: trained on every sample with a known outcome, saved, and explained."""
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glassbiome.data.packed import PackedProfile
-from glassbiome.data.training import Fit, Training
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.packed import read_inputs, read_kinds
+from glassbiome.data.roster import Roster
+from glassbiome.data.training import TrainingSet
 from glassbiome.errors import UserError
-from glassbiome.models.additive import AdditiveModel, ContrastModel, ShapeModel
-from glassbiome.models.estimator import GlassBoxClassifier
+from glassbiome.models.additive import Model
+from glassbiome.models.alignment import Aligned, Layout
+from glassbiome.models.clinical import ClinicalModel
+from glassbiome.models.combining import ModelFit
+from glassbiome.models.estimator import signature
+from glassbiome.models.glass_box import GlassBox, Samples
 from glassbiome.models.saved import SavedModel
-from glassbiome.study.roster import Roster
 from glassbiome.tables.tsv import write_tsv
-from glassbiome.transforms.clades import sum_members
 
 log = logging.getLogger(__name__)
 DIGITS = "%.8g"
+_OF_WHOLE_MODEL = ("model", "signature", "scores", "explanations")
 
 
-@dataclass(frozen=True)
-class FinalSet:
-    """A profile's samples: all are scored, and the trainable ones are learned from."""
-
-    profile: PackedProfile
-    roster: Roster
-
-    @classmethod
-    def read(cls, files: Mapping[str, str], external_cohorts: Iterable[str]) -> Self:
-        """From a rule's inputs `samples`, `proportions` and `about`."""
-        return cls(PackedProfile(files["proportions"], files["about"]), Roster.read(files["samples"], external_cohorts))
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        """Each sample's row in the profile, or -1."""
-        return self.profile.rows_of(self.roster.samples)
-
-    @property
-    def trained(self) -> np.ndarray:
-        return self.roster.trainable & (self.rows >= 0)
-
-    @cached_property
-    def training(self) -> Training:
-        roster, used = self.roster, self.trained
-        if not (roster.cases[used].any() and roster.controls[used].any()):
-            raise UserError(
-                f"The profile has {roster.cases[used].sum()} cases and {roster.controls[used].sum()} controls to train "
-                "on, and a model needs both. Look for samples that are missing from its table, excluded in "
-                "results/qc/samples.tsv, or in `external_cohorts`."
-            )
-        return Training(self.rows[used], roster.cases[used], roster.cohorts[used], roster.subjects[used])
-
-
-def publish(
-    estimator: GlassBoxClassifier, fit: Fit, final: FinalSet, about: dict[str, Any], references: list[str], path: str
+def train_final_model(
+    learner: GlassBox, files: Mapping[str, Any], about: dict[str, Any], outputs: Mapping[str, str]
 ) -> None:
-    """Write the model at `path`, and beside it its signature and every sample's explanation."""
-    folder, table, model = Path(path).parent, final.profile.table, fit.model
-    assert isinstance(model, AdditiveModel)
+    """Write the model, its signature, its terms and every sample's explanation. `files` are the rule's inputs."""
+    inputs, roster, references = read_inputs(files), Roster.read(files["roster"]), files["references"]
+    folder, trained, kinds = Path(outputs["model"]).parent, roster.trainable & inputs.present, read_kinds(files)
+    training = roster.dataset(inputs).training(np.flatnonzero(trained))
+    if not training.outcome.varies:
+        found = ", ".join(f"{count} {name}" for name, count in training.outcome.counts().items())
+        raise UserError(
+            f"The samples that are left to train on ({found}) do not differ in their outcome. Look for samples that "
+            "are missing from the profile's table, excluded in results/qc/samples.tsv, or in `external_cohorts`."
+        )
+    fit = next(learner.fit_models(inputs, [training]))
     about = about | {
-        "kind": final.profile.kind,
-        "settings": estimator.get_params(),
-        "training": _summary(fit, final),
+        "kind": next(iter(kinds.values()), None),
+        "kinds": kinds,
+        "settings": learner.get_params(),
+        "training": _summary(fit, inputs, training, roster),
         "references": json.loads(Path(references[0]).read_text()) if references else {},
     }
-    saved = SavedModel(model, list(table.features), table.seen(final.training.rows), about)
+    saved = SavedModel(fit.model, roster.outcome.take(np.arange(0)), Layout.of(inputs, training.rows), about)
     saved.save(folder)
+    write_tsv(signature(fit, learner.term_names(inputs)), folder / "signature.tsv", DIGITS)
 
-    names = estimator.terms(table).names
-    signature = {"feature": [names[term] for term in fit.terms], "relevance": fit.relevance, "direction": fit.direction}
-    ranked = pd.DataFrame(signature).astype({"direction": int}).sort_values("relevance", ascending=False, kind="stable")
-    write_tsv(ranked, folder / "signature.tsv", DIGITS)
-
-    present = final.rows >= 0
-    rows, samples = final.rows[present], final.roster.samples[present]
-    coverage = table.share_on(saved.seen, rows)
-    explanations = saved.explain(table, rows, samples, coverage)
+    rows = np.flatnonzero(inputs.present)
+    coverage = saved.layout.coverage(inputs, rows)
+    explanations = saved.explain(Aligned(inputs, pd.Index(roster.samples[rows]), coverage), rows)
     write_tsv(explanations, folder / "explanations.tsv.gz", DIGITS)
-    scores = final.roster.sheet.loc[present, ["sample", "condition", "cohort"]]
-    scores = scores.assign(
-        trained=final.trained[present], probability=explanations.iloc[:, 1].to_numpy(), coverage=coverage
-    )
-    write_tsv(scores, folder / "scores.tsv", DIGITS)
-    if isinstance(model, ShapeModel):
-        write_tsv(_shapes(model, final), folder / "shapes.tsv", DIGITS)
-    elif isinstance(model, ContrastModel):
-        write_tsv(_contrasts(model, saved.features), folder / "contrasts.tsv")
-        write_tsv(_weights(model, model.values(table, rows), samples), folder / "weights.tsv.gz", DIGITS)
-    log.info("Saved a model of %d terms, trained on %d samples", len(model.terms), final.trained.sum())
+    predictions = explanations.iloc[:, 1 : list(explanations).index("coverage") + 1]
+    sheet = roster.sheet.loc[rows, ["sample", "condition", "cohort"]].assign(trained=trained[rows])
+    write_tsv(pd.concat([sheet.reset_index(drop=True), predictions], axis=1), folder / "scores.tsv", DIGITS)
+    tables = _term_tables(learner, fit.model, inputs, training, roster)
+    for path in (Path(path) for key, path in outputs.items() if key not in _OF_WHOLE_MODEL):
+        table = tables.get(path.name, pd.DataFrame(columns=["feature", "class", "block"]))
+        write_tsv(table, path, None if path.name == "contrasts.tsv" else DIGITS)  # coefficients must sum to zero
+    log.info("Saved a model of %d terms, trained on %d samples", len(fit.model.terms), trained.sum())
 
 
-def _summary(fit: Fit, final: FinalSet) -> dict[str, Any]:
-    training = final.training
-    return {
-        "cases": training.labels.sum(),
-        "controls": (~training.labels).sum(),
-        "in_mixed_cohorts": (training.balancing_weights > 0).sum(),
+def _summary(fit: ModelFit, inputs: Inputs, training: TrainingSet, roster: Roster) -> dict[str, Any]:
+    informative = np.any([each.balancing_weights > 0 for each in training.by_target()], axis=0)
+    totals = [table.totals[training.rows] for table in inputs.profiles.values()]
+    return training.outcome.counts() | {
+        "in_mixed_cohorts": informative.sum(),
         "subjects": len(np.unique(training.subjects)),
-        "cohorts": final.roster.cohort_names[np.unique(training.cohorts)],
-        "median_total": np.median(final.profile.table.totals[training.rows]),
-        "selected": len(fit.terms),
+        "cohorts": roster.cohort_names[np.unique(training.cohorts)],
+        "median_total": np.median(totals[0]) if len(totals) == 1 else None,
+        "selected": fit.selected,
         "passed_fdr": fit.passed if fit.passed >= 0 else None,
     }
 
 
-def _shapes(model: ShapeModel, final: FinalSet) -> pd.DataFrame:
-    """One row for each step. `low` and `high` are in the table's own units, for a sample of the median total."""
-    table, training = final.profile.table, final.training
-    values = sum_members(table, training.rows, model.members)
-    rows = []
-    for term, cuts, steps, column in zip(model.terms, model.cuts, model.steps, values.T, strict=True):
-        found = cuts.searchsorted(column, side="right")
-        edges = np.concatenate([[0], np.where(cuts > 1e-30, cuts, 0), [1]])  # the step from 0 to 0 is absence
-        for step, contribution in enumerate(steps):
-            labels = training.labels[found == step]
-            rows.append((term, edges[step], edges[step + 1], contribution, labels.sum(), (~labels).sum()))
-    shapes = pd.DataFrame(rows, columns=["feature", "low_share", "high_share", "contribution", "cases", "controls"])
-    total = np.median(table.totals[training.rows])
-    return shapes.assign(low=shapes["low_share"] * total, high=shapes["high_share"] * total)
-
-
-def _contrasts(model: ContrastModel, features: list[str]) -> pd.DataFrame:
-    rows = [
-        (term, features[model.parts[part]], row[part], "numerator" if row[part] > 0 else "denominator")
-        for term, row in zip(model.terms, model.coefficients, strict=True)
-        for part in np.argsort(-row, kind="stable")
-        if row[part]
-    ]
-    return pd.DataFrame(rows, columns=["term", "feature", "coefficient", "side"])
-
-
-def _weights(model: ContrastModel, values: np.ndarray, samples: np.ndarray) -> pd.DataFrame:
-    weights = model.weights(values)
-    return pd.DataFrame(
-        {
-            "sample": np.repeat(samples, len(model.terms)),
-            "term": model.terms * len(samples),
-            "value": values.ravel(),
-            "weight": weights.ravel(),
-            "product": (values * weights).ravel(),
-        }
-    )
+def _term_tables(
+    learner: GlassBox, model: Model, inputs: Inputs, training: TrainingSet, roster: Roster
+) -> Mapping[str, pd.DataFrame]:
+    """The learner's own tables and that of the clinical terms, each with the rows of every class and block."""
+    tables = defaultdict(list)
+    closed = inputs.closed_over(model.seen, np.arange(len(roster)))
+    for (target, score), own in zip(model.scores.items(), training.by_target(), strict=True):
+        for block, part in score.parts.items():
+            if isinstance(part, ClinicalModel):
+                found = {"clinical.tsv": part.table()}
+            else:
+                table = closed.profiles[block]
+                rows = np.flatnonzero(table.present)
+                samples = Samples(table, own.subset(table.present[own.rows]), rows, roster.samples[rows])
+                found = learner.result_tables(part, samples)
+            for name, frame in found.items():
+                tables[name].append(frame.assign(**{"class": target, "block": block}))
+    return {name: pd.concat(frames) for name, frames in tables.items()}

@@ -72,7 +72,7 @@ def write_report(results: Results, figures: str | Path, krona: Iterable[str], pa
 def _notes(results: Results, sheet: str) -> dict[Note, list[str]]:
     """Each note, with the profiles that it holds for."""
     profiles: dict[Note, list[str]] = {}
-    for each in read_notes([results.folder / "notes.tsv", results.folder / "validation/notes.tsv"]):
+    for each in read_notes([results.folder / "notes.tsv"]):
         # The page is sent to others, who have no use for the folder of the sheet.
         shared = each._replace(profile="", note=each.note.replace(sheet, Path(sheet).name))
         profiles.setdefault(shared, []).extend(filter(None, [each.profile]))

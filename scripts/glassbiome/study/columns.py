@@ -11,9 +11,9 @@ import yaml
 from glassbiome.errors import UserError
 from glassbiome.spelling import fold, listing, suggestion
 from glassbiome.study.labels import is_missing
+from glassbiome.study.question import modelled_columns
 from glassbiome.tables.text import Row, find_header
 
-REQUIRED = ("sample", "condition")
 RUN_COLUMNS = ("fq1", "fq2", "run_accessions")
 # Other names that can only mean this column, and are taken as it.
 SYNONYMS = {
@@ -71,14 +71,23 @@ def split_header(path: Path, rows: list[Row], names: list[str]) -> tuple[Header,
 def locate_columns(header: Header, rows: list[Row], config: Mapping[str, Any]) -> dict[str, int]:
     """The position of each column of `columns` that the sheet has, and of the columns that name reads."""
     names = {**config["columns"], **{name: name for name in RUN_COLUMNS}}
+    if not (config["case"] or config["classes"]):
+        names["condition"] = config["outcome"] or (
+            None if header.find(names["condition"]) is None else names["condition"]
+        )
     found = {key: index for key, name in names.items() if name and (index := header.find(name)) is not None}
     problems = [
-        header.absent(name, f"columns.{key}")
+        header.absent(name, "outcome" if key == "condition" and config["outcome"] else f"columns.{key}")
         for key, name in names.items()
-        if name and key not in found and (key in REQUIRED or name != key)
+        if name and key not in found and (key in ("sample", "condition") or name != key)
     ]
     for key in ("covariates", "include", "exclude"):
         problems += [header.absent(name, key) for name in config[key] if header.find(name) is None]
+    problems += [
+        f"{header.absent(name, 'combinations')} The profiles are {listing([*config['profiles'], *config['tables']])}."
+        for name in modelled_columns(config)
+        if header.find(name) is None
+    ]
     filled = [cell for index, cell in enumerate(header.row.cells) if not all(is_missing(r.cell(index)) for r in rows)]
     unset = [key for key in LIKELY if names[key] == key and key not in map(fold, filled)]
     if likely := {key: columns for key in unset if (columns := _likely_columns(filled, key))}:

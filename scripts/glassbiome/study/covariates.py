@@ -1,7 +1,7 @@
 """A sheet's columns of covariates and read depths, as numbers with decimal points or as categories."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from glassbiome.errors import UserError
 from glassbiome.spelling import listing
@@ -31,6 +31,29 @@ def covariate_values(sheet: str, name: str, cells: Mapping[int, str]) -> dict[in
             "Write the column with decimal points and no thousands marks."
         )
     return {row: f"{parse_number(cell):.15g}" for row, cell in cells.items()}
+
+
+def number_values(sheet: str, name: str, cells: Mapping[int, str]) -> dict[int, str]:
+    """The values of a column that must hold numbers."""
+    if words := {row: cell for row, cell in cells.items() if not is_missing(cell) and parse_number(cell) is None}:
+        raise _not_numbers(sheet, name, words)
+    return covariate_values(sheet, name, cells)
+
+
+def lenient_values(cells: Mapping[int, str]) -> dict[int, str]:
+    """The values of a column that the config does not name, and that must not stop a run.
+
+    Among many numbers, a stray word counts as missing.
+    """
+    try:
+        return covariate_values("", "", cells)
+    except UserError:
+        return {row: f"{number:.15g}" for row, cell in cells.items() if (number := parse_number(cell)) is not None}
+
+
+def one_value(values: Iterable[str | None]) -> str:
+    """One value for a sample with several rows: that of the first row which has one."""
+    return next(filter(None, values), "")
 
 
 def depth_values(sheet: str, name: str, cells: Mapping[int, str]) -> dict[int, str]:

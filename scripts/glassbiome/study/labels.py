@@ -8,6 +8,7 @@ from typing import Any
 from unicodedata import normalize
 
 from glassbiome.spelling import closest, listing, suggestion
+from glassbiome.study.question import trained_labels
 
 # What spreadsheets, R and the sequence archives write for no value. The archives may add a reason after a colon.
 MISSING = re.compile(
@@ -29,7 +30,11 @@ def is_missing(text: str) -> bool:
 
 
 def configured_labels(config: Mapping[str, Any]) -> list[str]:
-    return list(dict.fromkeys([*config["case"], *config["control"], *config["stages"], *config["other_labels"]]))
+    return list(
+        dict.fromkeys(
+            [*config["case"], *config["control"], *config["classes"], *config["stages"], *config["other_labels"]]
+        )
+    )
 
 
 def one_spelling(values: Iterable[str], preferred: Iterable[str] = ()) -> dict[str, str]:
@@ -46,19 +51,19 @@ def label_problems(sheet: str, rows: Mapping[str, list[int]], config: Mapping[st
     if config["models"] and not rows:
         yield f"{sheet}: no sample has a label. Fill in the column {config['columns']['condition']!r}."
         return
-    trained = [*config["case"], *config["control"], *config["stages"]]
-    known = configured_labels(config)
+    trained = [*config["case"], *config["control"], *config["classes"], *config["stages"]]
+    known, keys = configured_labels(config), "`classes`" if config["classes"] else "`case`, `control`"
     for label, numbers in rows.items():
         if label not in known and (meant := closest(label, trained, NEAR_MISS)):
             yield (
                 f"{sheet}, row {listing(numbers)}: the label {label!r} is nearly {meant!r}. Correct it, or list it "
-                "in the config under `case`, `control` or, to score it without training on it, `other_labels`."
+                f"in the config under {keys} or, to score it without training on it, `other_labels`."
             )
-    for role in ("case", "control"):
-        if config["models"] and not rows.keys() & config[role]:
+    for key, labels in trained_labels(config):
+        if config["models"] and not rows.keys() & labels:
             yield (
-                f"{sheet}: no sample in use has the `{role}` label {listing(config[role])}. "
-                f"{suggestion(config[role][0], rows)} To make profiles without models, set `models: []`."
+                f"{sheet}: no sample in use has the `{key}` label {listing(labels)}. "
+                f"{suggestion(labels[0], rows)} To make profiles without models, set `models: []`."
             )
 
 

@@ -1,12 +1,11 @@
 """The sample sheet: read, filtered, checked, and reduced to one record per sample."""
 
-import csv
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 from glassbiome.errors import UserError
 from glassbiome.spelling import listing, suggestion
 from glassbiome.study.columns import RUN_COLUMNS, locate_columns, split_header
-from glassbiome.study.covariates import covariate_values, depth_values
+from glassbiome.study.covariates import covariate_values, depth_values, lenient_values, number_values, one_value
 from glassbiome.study.labels import (
     cohort_notes,
     configured_labels,
@@ -24,6 +23,7 @@ from glassbiome.study.labels import (
     one_spelling,
     restarted_subjects,
 )
+from glassbiome.study.question import modelled_columns, role_of
 from glassbiome.study.runs import Run, row_runs, run_problems
 from glassbiome.tables.text import Row, iter_rows
 
@@ -50,6 +50,8 @@ class Sheet:
 
     samples: dict[str, Sample]
     notes: list[str] = field(default_factory=list)
+    # Reading every further column is slow in a wide sheet, so it waits until one of the steps asks.
+    read_columns: Callable[[], dict[str, dict[str, str]]] = dict
 
     @cached_property
     def cohorts(self) -> list[str]:
@@ -76,15 +78,15 @@ class Sheet:
             for name, sample in self.samples.items()
         ]
 
+    def column_table(self) -> list[list[str]]:
+        """A header and one row per sample, with every further column of the sheet."""
+        columns = self.read_columns()
+        return [["sample", *columns]] + [[name, *(each[name] for each in columns.values())] for name in self.samples]
+
 
 def read_sheet(config: Mapping[str, Any], check_files: bool = True, rows: Iterable[Row] | None = None) -> Sheet:
     """The sheet that `config` names, or `rows` in its place. All that is wrong with it is raised as one UserError."""
     return _SheetReader(config, iter_rows(config["samples"]) if rows is None else rows, check_files).read()
-
-
-def write_rows(rows: Iterable[Iterable[str]], path: str | Path) -> None:
-    with Path(path).open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(rows)
 
 
 class _SheetReader:
@@ -96,14 +98,21 @@ class _SheetReader:
         rows = list(islice(rows, MAX_ROWS + 1))
         if len(rows) > MAX_ROWS:
             raise UserError(f"{self.path} has more than {MAX_ROWS:,} rows, which is the limit. Split the study.")
-        self.header, self.rows = split_header(self.path, rows, list(filter(None, config["columns"].values())))
+        self.header, self.rows = split_header(
+            self.path, rows, list(filter(None, [*config["columns"].values(), config["outcome"]]))
+        )
         self.columns = locate_columns(self.header, self.rows, config)
 
     def read(self) -> Sheet:
         self.rows = self._filtered()
         rows_by_sample = self._rows_by_sample()
-        values = {"condition": self._conditions(), "cohort": self._cohorts(), "subject": self._subjects()}
-        values |= self._covariates() | self._depths(rows_by_sample)
+        conditions = self._numbers() if self.config["outcome"] else self._conditions()
+        values = {"condition": conditions, "cohort": self._cohorts(), "subject": self._subjects()}
+        values |= self._checked_columns(self.config["covariates"]) | self._depths(rows_by_sample)
+        modelled = {
+            key: {name: self._agreed(name, rows, key, column) for name, rows in rows_by_sample.items()}
+            for key, column in self._checked_columns(modelled_columns(self.config)).items()
+        }
         first_use: dict[str, int] = {}
         samples = {}
         for name, rows in rows_by_sample.items():
@@ -112,7 +121,7 @@ class _SheetReader:
             if condition and not cohort:
                 self._problem(rows[0], f"{name!r} has a label but no cohort. Fill it in.")
             cohort = cohort or "unassigned"
-            role = next((role for role in ("case", "control") if condition in self.config[role]), "other")
+            role = role_of(condition, self.config)
             samples[name] = Sample(condition, cohort, subject, role, agreed, self._runs(name, rows, first_use))
         memberships = [(sample.cohort, sample.subject) for sample in samples.values() if sample.subject]
         self.problems += restarted_subjects(str(self.path), memberships)
@@ -127,7 +136,8 @@ class _SheetReader:
                 "If some are repeats, results within that cohort are too good."
             )
         _name_lone_subjects(samples)
-        return Sheet(samples, [f"{self.path}: {note}" for note in self.notes])
+        read_columns = partial(self._further_columns, rows_by_sample, samples, modelled)
+        return Sheet(samples, [f"{self.path}: {note}" for note in self.notes], read_columns)
 
     def _problem(self, row: Row, message: str) -> None:
         self.problems.append(f"{self.path}, row {row.number}: {message}")
@@ -199,7 +209,7 @@ class _SheetReader:
         for number, label in conditions.items():
             rows[label].append(number)
         self.problems += label_problems(str(self.path), rows, self.config)
-        if others := [label for label in rows if label not in known]:
+        if known and (others := [label for label in rows if label not in known]):
             self.notes.append(f"samples labelled {listing(others)} are scored but never trained on.")
         if unused := [label for label in known if label not in rows]:
             self.notes.append(f"no sample in use is labelled {listing(unused)}.")
@@ -213,9 +223,40 @@ class _SheetReader:
         # Where each sample is its own subject, s1 and S1 are two people.
         return {} if self.columns.get("subject") == self.columns["sample"] else self._respelled("subject")
 
-    def _covariates(self) -> dict[str, dict[int, str]]:
+    def _further_columns(
+        self, rows: Mapping[str, list[Row]], samples: Mapping[str, Sample], modelled: dict[str, dict[str, str]]
+    ) -> dict[str, dict[str, str]]:
+        """Each sample's value in the columns that the config names, and in all those that nothing else reads."""
+        checked = next(iter(samples.values())).covariates
+        columns = {key: {name: each.covariates[key] for name, each in samples.items()} for key in checked} | modelled
+        used = {*self.columns.values(), *map(self.header.find, columns)}
+        for position, title in enumerate(self.header.row.cells):
+            if title and position not in used and title not in ("sample", *columns):
+                values = lenient_values({row.number: row.cell(position) for row in self.rows})
+                columns[title] = {name: one_value(values.get(row.number) for row in own) for name, own in rows.items()}
+        return columns
+
+    def _numbers(self) -> dict[int, str]:
+        """The outcome, where it is a number."""
+        try:
+            numbers = number_values(str(self.path), self.config["outcome"], self._cells(self.config["outcome"]))
+        except UserError as error:
+            self.problems += error.problems
+            return {}
+        if self.config["models"] and len(set(numbers.values())) < 2:
+            self.problems.append(
+                f"{self.path}: {self.config['outcome']!r} needs two different numbers to be an outcome."
+            )
+        if len(numbers) < len(self.rows):
+            missing = len(self.rows) - len(numbers)
+            self.notes.append(
+                f"{missing} rows have no {self.config['outcome']!r}; they are scored but never trained on."
+            )
+        return numbers
+
+    def _checked_columns(self, names: Iterable[str]) -> dict[str, dict[int, str]]:
         values = {}
-        for name in self.config["covariates"]:
+        for name in names:
             try:
                 values[name] = covariate_values(str(self.path), name, self._cells(name))
             except UserError as error:

@@ -9,7 +9,19 @@ import pandas as pd
 
 from glassbiome.tables.writing import format_cell, unprotected, write_lines
 
-TEXT_COLUMNS = ("sample", "cohort", "subject", "condition", "feature", "term", "train", "test", "profile")
+TEXT_COLUMNS = (
+    "sample",
+    "cohort",
+    "subject",
+    "condition",
+    "feature",
+    "term",
+    "train",
+    "test",
+    "profile",
+    "class",
+    "block",
+)
 CELLS_AT_ONCE = 1_000_000
 
 

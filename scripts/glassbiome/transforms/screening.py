@@ -92,7 +92,7 @@ def _strata(samples: int, batch: Sequence[Training], by_cohort: bool) -> list[_S
     labels = np.zeros((len(batch), samples), bool)
     for position, training in enumerate(batch):
         cohorts[position, training.rows] = training.cohorts if by_cohort else 0
-        labels[position, training.rows] = training.labels
+        labels[position, training.rows] = training.outcome.values
     strata = []
     for cohort in np.unique(cohorts[cohorts >= 0]):
         inside = cohorts == cohort

@@ -1,78 +1,117 @@
-"""Held-out scores by cohort, and the bootstrap of subjects that gives every statistic of them its interval."""
+"""A model's held-out scores and relevances, and the files in which jobs hand them to the analyses."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from glassbiome.data.concordance import concordance
-from glassbiome.study.roster import Roster
-from glassbiome.validation.results import Results
-from glassbiome.validation.splits import CASE, OTHER, named_rng
+from glassbiome.data.dataset import Dataset
+from glassbiome.data.outcome import Comparison
+from glassbiome.data.roster import Roster
+from glassbiome.tables.tsv import write_tsv
 
-Draws = np.ndarray  # a statistic on the data themselves, then on each bootstrap draw
+_FRAMES = ("fits", "scores", "relevances")
 
 
-class Bootstrap:
-    """Subjects drawn with replacement within cohort and label.
+@dataclass(frozen=True)
+class HeldOut:
+    """Three tables, joined by `split`."""
 
-    Every model is judged on the same draws, so the difference of two statistics is paired. The intervals cover the
-    choice of subjects in these cohorts, not the choice of cohorts.
-    """
+    profile: str
+    model: str
+    term_count: int  # how many terms the model could have selected
+    fits: pd.DataFrame  # split, scheme, cohort, repeat, fold, n_train, n_test, selected, passed
+    scores: pd.DataFrame  # split, row (in the roster), value (of the outcome), and the columns of `score_matrix`
+    relevances: pd.DataFrame  # split, class, block, term (its position), feature (its name), relevance, direction
 
-    def __init__(self, roster: Roster, draws: int = 1000, seed: int = 0) -> None:
-        self.roster = roster
-        people = roster.sheet.groupby(roster.subjects)
-        kinds = people["cohort"].min() + "/" + people["condition"].min() + "/" + people["condition"].max()
-        self._counts = np.ones((len(kinds), draws + 1), np.uint8)
-        for kind, members in kinds.groupby(kinds).indices.items():
-            rng = named_rng(seed, str(kind))
-            self._counts[members, 1:] = rng.multinomial(len(members), [1 / len(members)] * len(members), draws).T
+    @property
+    def key(self) -> dict[str, str]:
+        """The first columns of every result table."""
+        return {"profile": self.profile, "model": self.model}
 
-    def apply(self, statistic: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> Draws:
-        """`statistic` takes weights, rows x draws, and gives a value for each draw."""
-        step = max(1, 2**21 // max(1, len(rows)))
-        subjects, starts = self.roster.subjects[rows], range(0, self._counts.shape[1], step)
-        return np.concatenate([statistic(self._counts[subjects, at : at + step].astype(float)) for at in starts])
+    def only(self, scheme: str, **where: object) -> Self:
+        """The fits of one scheme, or those of them with the given cohort or repeat."""
+        fits = self.fits[self.fits["scheme"] == scheme]
+        for column, value in where.items():
+            fits = fits[fits[column] == value]
+        scores, relevances = (frame[frame["split"].isin(fits["split"])] for frame in (self.scores, self.relevances))
+        return replace(self, fits=fits, scores=scores, relevances=relevances)
 
-    def auroc(self, scores: pd.DataFrame, strata: np.ndarray | None = None) -> Draws:
-        """Over pairs that one fit scored: for cv this is the folds' mean AUROC, weighted by their pairs.
+    def save(self, path: str | Path) -> None:
+        """Write plain arrays. Text is stored as codes and their distinct values."""
+        arrays = {"key": np.array([self.profile, self.model]), "term_count": np.array(self.term_count)}
+        for name in _FRAMES:
+            for column, values in getattr(self, name).items():
+                if not pd.api.types.is_numeric_dtype(values):
+                    values, distinct = pd.factorize(values)
+                    arrays[f"text/{name}/{column}"] = np.array(distinct.tolist(), str)
+                arrays[f"{name}/{column}"] = np.asarray(values)
+        np.savez(path, allow_pickle=False, **arrays)
 
-        Pooling the folds' scores instead would compare the intercepts of different fits.
-        """
-        groups = scores["split"].to_numpy()
-        if strata is not None:
-            groups = groups * (strata.max() + 1) + strata[scores["row"]]
-        values, cases = scores["score"].to_numpy(), (scores["label"] == CASE).to_numpy()
-        return self.apply(lambda weights: concordance(values, cases, groups, weights), scores["row"].to_numpy())
+
+def load_held_out(paths: Iterable[str | Path]) -> list[HeldOut]:
+    """Join the jobs' files by profile and model, in the order of the splits."""
+    parts = defaultdict(list)
+    for part in map(_load, paths):
+        parts[part.profile, part.model].append(part)
+    return [HeldOut(*key, same[0].term_count, *(_join(same, name) for name in _FRAMES)) for key, same in parts.items()]
+
+
+def score_matrix(scores: pd.DataFrame) -> np.ndarray:
+    """Rows x targets."""
+    return scores.filter(like="score of target").to_numpy()
+
+
+def with_scores(scores: pd.DataFrame, matrix: np.ndarray) -> pd.DataFrame:
+    """The same rows with other scores, which are rows x targets."""
+    columns = {f"score of target {target}": column for target, column in enumerate(matrix.T)}
+    return scores.drop(columns=scores.filter(like="score of target").columns).assign(**columns)
 
 
 def by_cohort(scores: pd.DataFrame, roster: Roster) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The scores of cases and controls, by the cohort that they belong to."""
-    known = scores[scores["label"] != OTHER]
+    """The scores of samples with a known outcome, by the cohort that they belong to."""
+    known = scores[scores["value"].notna()]
     for _, part in known.groupby(roster.cohorts[known["row"]]):
         yield roster.cohort_names[roster.cohorts[part["row"].iloc[0]]], part
 
 
-def mean_aurocs(results: Results, roster: Roster) -> pd.Series:
-    """For each repeat, the mean over cohorts of the AUROC."""
-    scores = results.scores[results.scores["label"] != OTHER]
-    repeats = results.fits.set_index("split")["repeat"].loc[scores["split"]].to_numpy()
-    values, cases, splits = scores["score"].to_numpy(), (scores["label"] == CASE).to_numpy(), scores["split"].to_numpy()
-    cells = scores.groupby([repeats, roster.cohorts[scores["row"]]]).indices.values()
-    aurocs = [(repeats[at[0]], concordance(values[at], cases[at], splits[at])) for at in cells]
-    return pd.DataFrame(aurocs, columns=["repeat", "auroc"]).groupby("repeat")["auroc"].mean().dropna()
+def mean_metrics(results: HeldOut, samples: Roster | Dataset) -> pd.Series:
+    """For each repeat, the mean over cohorts of the outcome's metric."""
+    scores = results.scores[results.scores["value"].notna()]
+    splits, rows, matrix = scores["split"].to_numpy(), scores["row"].to_numpy(), score_matrix(scores)
+    repeats = results.fits.set_index("split")["repeat"].loc[splits].to_numpy()
+    outcome = samples.outcome.with_values(scores["value"].to_numpy())
+    found = [
+        (repeats[at[0]], outcome.take(at).metric(matrix[at], Comparison.within(splits[at]))[0])
+        for at in map(np.asarray, scores.groupby([repeats, samples.cohorts[rows]]).indices.values())
+    ]
+    return pd.DataFrame(found, columns=["repeat", "metric"]).groupby("repeat")["metric"].mean().dropna()
 
 
-def average(statistics: Iterable[Draws]) -> Draws:
-    """The mean of those that are defined."""
-    defined = [draws for draws in statistics if not np.isnan(draws[0])]
-    return np.mean(defined, axis=0) if defined else np.full(1, np.nan)
+def write_analysis(rows: Iterable[dict] | Iterable[pd.DataFrame], columns: Sequence[str], path: str | Path) -> None:
+    """Write an analysis's rows, or frames. The header stands even if there are none; an undefined value is empty."""
+    listed: list = list(rows)
+    frame = pd.concat(listed) if listed and isinstance(listed[0], pd.DataFrame) else pd.DataFrame(listed)
+    write_tsv(frame.reindex(columns=list(columns)), path, "%.6g")
 
 
-def interval(draws: Draws, name: str = "auroc") -> dict[str, float]:
-    """The statistic and its 95% percentile interval, as columns. The AUROC's are `ci_low` and `ci_high`."""
-    resampled = draws[1:][~np.isnan(draws[1:])]
-    low, high = np.percentile(resampled, [2.5, 97.5]) if len(resampled) else (np.nan, np.nan)
-    prefix = "ci" if name == "auroc" else name
-    return {name: draws[0], f"{prefix}_low": low, f"{prefix}_high": high}
+def _load(path: str | Path) -> HeldOut:
+    frames: dict[str, dict[str, np.ndarray]] = {name: {} for name in _FRAMES}
+    with np.load(path) as arrays:
+        for key in arrays:
+            name, _, column = key.partition("/")
+            if name in frames:
+                text = arrays.get(f"text/{key}")
+                frames[name][column] = arrays[key] if text is None else text.astype(object)[arrays[key]]
+        profile, model = arrays["key"].tolist()
+        return HeldOut(profile, model, int(arrays["term_count"]), *map(pd.DataFrame, frames.values()))
+
+
+def _join(parts: list[HeldOut], name: str) -> pd.DataFrame:
+    frames = [getattr(part, name) for part in parts]
+    joined = pd.concat([frame for frame in frames if len(frame)] or frames[:1])
+    return joined.sort_values("split", kind="stable", ignore_index=True)

@@ -11,26 +11,25 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from glassbiome.validation.held_out import mean_aurocs
-from glassbiome.validation.results import Results
+from glassbiome.validation.held_out import HeldOut, mean_metrics
 from glassbiome.validation.runner import Runner
 from glassbiome.validation.splits import Split
 
 log = logging.getLogger(__name__)
 
 
-def run_optimistic(runner: Runner, splits: Sequence[Split], honest: Results) -> Results:
+def run_optimistic(runner: Runner, splits: Sequence[Split], honest: HeldOut) -> HeldOut:
     """Rerun lopo on the features that at least v of its fits selected, and keep the v that scores best."""
     lopo = honest.only("lopo")
     votes = lopo.relevances["term"].value_counts()
     numbers = count(len(splits))
 
-    def rerun(scheme: str, renamed: str, least: int) -> Results:
-        block = {next(numbers): replace(split, scheme=renamed) for split in splits if split.scheme == scheme}
-        return runner.run([block], np.sort(votes.index[votes >= least].to_numpy()))
+    def rerun(scheme: str, renamed: str, least: int) -> HeldOut:
+        batch = {next(numbers): replace(split, scheme=renamed) for split in splits if split.scheme == scheme}
+        return runner.run([batch], np.sort(votes.index[votes >= least].to_numpy()))
 
     tries = [rerun("lopo", "olopo", least) for least in range(1, max(len(lopo.fits), 1) + 1)]
-    winner = int(np.argmax([mean_aurocs(tried, runner.roster).sum() for tried in tries]))
+    winner = int(np.argmax([mean_metrics(tried, runner.data).sum() for tried in tries]))
     log.info("oLOPO is best on the features that %d or more fits selected", winner + 1)
     best = tries[winner]
     shuffled = rerun("permutation_lopo", "permutation_olopo", 1)

@@ -1,18 +1,18 @@
 """The one runner: fit a model on each split's training rows, and score its test rows."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from glassbiome.data.abundances import Abundances
-from glassbiome.data.training import Training
-from glassbiome.models.estimator import AbundanceClassifier
-from glassbiome.study.roster import Roster
-from glassbiome.validation.results import Results
-from glassbiome.validation.splits import CASE, Split, describe, join_arrays
+from glassbiome.data.dataset import CLINICAL, Dataset, Inputs
+from glassbiome.data.training import TrainingSet
+from glassbiome.models.combining import ModelFit, fit_clinical
+from glassbiome.validation.held_out import HeldOut, with_scores
+from glassbiome.validation.splits import Split, describe, join_arrays
 
 log = logging.getLogger(__name__)
 _EXPLAINED = ("cv", "lopo", "subsample")  # the schemes whose relevances an analysis reads
@@ -20,43 +20,58 @@ _EXPLAINED = ("cv", "lopo", "subsample")  # the schemes whose relevances an anal
 
 @dataclass(frozen=True)
 class Runner:
-    """One model on one profile."""
+    """One model on one profile or combination."""
 
     profile: str
     model: str
-    estimator: AbundanceClassifier
-    table: Abundances
-    roster: Roster
-    rows: np.ndarray  # each of the roster's samples in the table
+    data: Dataset
+    fit_models: Callable[[Inputs, Sequence[TrainingSet]], Iterator[ModelFit]]
+    term_names: Mapping[str, Sequence[str]]  # for each block, all that the model can select
 
-    def run(self, blocks: Sequence[Mapping[int, Split]], fixed_terms: np.ndarray | None = None) -> Results:
-        """Each block holds splits by their number, and goes to the model in one call."""
-        splits = {number: split for block in blocks for number, split in block.items()}
-        scores, counts, explained = [], [], []
-        for block in blocks:
-            trainings = [self._training(split, fixed_terms) for split in block.values()]
-            for (number, split), fit in zip(block.items(), self.estimator.fit_many(self.table, trainings), strict=True):
-                scores.append(fit.model.score(self.table, self.rows[split.test]))
-                counts.append((number, len(fit.terms), fit.passed))
+    @classmethod
+    def clinical(cls, data: Dataset) -> Self:
+        """The model of a data set's clinical columns alone."""
+        names = data.inputs.clinical.features if data.inputs.clinical else []
+        return cls(CLINICAL, CLINICAL, data, fit_clinical, {CLINICAL: names})
+
+    def run(self, batches: Sequence[Mapping[int, Split]], fixed_terms: np.ndarray | None = None) -> HeldOut:
+        """Each batch holds splits by their number, and goes to the model in one call."""
+        data, splits = self.data, {number: split for batch in batches for number, split in batch.items()}
+        scores, counts, explained = [np.zeros((0, len(data.outcome.targets)))], [], []
+        for batch in batches:
+            trainings = [data.training(split.train, split.train_values, fixed_terms) for split in batch.values()]
+            for (number, split), fit in zip(batch.items(), self.fit_models(data.inputs, trainings), strict=True):
+                scores.append(fit.model.score(data.inputs, split.test))
+                counts.append((number, fit.selected, fit.passed))
                 if split.scheme in _EXPLAINED:
-                    explained.append((np.full(len(fit.terms), number), fit.terms, fit.relevance, fit.direction))
-            log.info("%d of %d fits done", len(scores), len(splits))
+                    explained += [(number, *key, part) for key, part in fit.parts.items()]
+            log.info("%d of %d fits done", len(counts), len(splits))
 
         fits = describe(list(splits.values()))
         fits[["split", "selected", "passed"]] = np.array(counts, int).reshape(-1, 3)
-        held_out = {
+        tested = {
             "split": fits["split"].to_numpy().repeat(fits["n_test"].to_numpy(int)),
             "row": join_arrays((split.test for split in splits.values()), np.int32),
-            "label": join_arrays((split.test_labels for split in splits.values()), np.int8),
-            "score": join_arrays(scores, np.float64),
+            "value": join_arrays((split.test_values for split in splits.values()), np.float64),
         }
-        kinds = {"split": np.int64, "term": np.int64, "relevance": np.float64, "direction": np.int8}
-        relevances = {name: join_arrays((each[k] for each in explained), kinds[name]) for k, name in enumerate(kinds)}
-        names = np.array(self.estimator.terms(self.table).names, object)
-        relevances["feature"] = names[relevances["term"]]
-        return Results(self.profile, self.model, len(names), fits, pd.DataFrame(held_out), pd.DataFrame(relevances))
+        held_out = with_scores(pd.DataFrame(tested), np.vstack(scores))
+        term_count = sum(map(len, self.term_names.values()))
+        return HeldOut(self.profile, self.model, term_count, fits, held_out, self._relevances(explained))
 
-    def _training(self, split: Split, fixed_terms: np.ndarray | None) -> Training:
-        train, roster = split.train, self.roster
-        labels = split.train_labels == CASE
-        return Training(self.rows[train], labels, roster.cohorts[train], roster.subjects[train], fixed_terms)
+    def _relevances(self, explained: list[tuple]) -> pd.DataFrame:
+        """A row for each term of each fit. Terms are numbered through the blocks, end to end."""
+        numbers, targets, blocks, parts = zip(*explained, strict=True) if explained else [()] * 4
+        sizes = np.array([len(part.terms) for part in parts], int)
+        starts = dict(zip(self.term_names, np.cumsum([0, *map(len, self.term_names.values())]), strict=False))
+        terms = join_arrays(starts[block] + part.terms for block, part in zip(blocks, parts, strict=True))
+        names = np.array([name for each in self.term_names.values() for name in each], object)
+        columns = {
+            "split": np.array(numbers, np.int64).repeat(sizes),
+            "class": np.array(targets, object).repeat(sizes),
+            "block": np.array(blocks, object).repeat(sizes),
+            "term": terms,
+            "feature": names[terms],
+            "relevance": join_arrays((part.relevance for part in parts), np.float64),
+            "direction": join_arrays((part.direction for part in parts), np.int8),
+        }
+        return pd.DataFrame(columns)

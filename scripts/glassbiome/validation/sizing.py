@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from glassbiome.models.names import PRESETS, is_baseline
 
-BLOCK = 100  # splits that are always fitted together
+BATCH = 100  # splits that are always fitted together
 JOB_SECONDS = 120
 USUAL_COHORT = 120  # samples, in the study that the presets' seconds were measured on
 
@@ -15,20 +15,20 @@ class Jobs(NamedTuple):
     minutes: int  # about how long each takes
 
 
-def is_brief(config: dict[str, Any], model: str) -> bool:
+def runs_essentials_only(config: dict[str, Any], model: str) -> bool:
     """Does this model run only the cohort matrix, lopo and the first repeat of cv?"""
     return is_baseline(model) and not config["full_baselines"]
 
 
 def count_jobs(config: dict[str, Any], model: str, cohorts: int, samples: int) -> Jobs:
     """Enough jobs to make batches of minutes."""
-    repeats, brief = config["repeats"], is_brief(config, model)
-    per_cohort = {"cv": repeats["folds"] * (1 if brief else repeats["cv"]), "cross": 1, "lopo": 1}
-    if not brief:
+    repeats, essentials_only = config["repeats"], runs_essentials_only(config, model)
+    per_cohort = {"cv": repeats["folds"] * (1 if essentials_only else repeats["cv"]), "cross": 1, "lopo": 1}
+    if not essentials_only:
         per_cohort["stability"] = repeats["subsamples"]
         per_cohort["permutation"] = config["permutations"] * (1 if cohorts > 1 else repeats["folds"])
         per_cohort["stages"] = repeats["stages"] / cohorts if config["stages"] else 0
     fits = cohorts * sum(per_cohort.get(analysis, 0) for analysis in config["analyses"])
     seconds = fits * PRESETS[model].seconds * max(1, samples / cohorts / USUAL_COHORT)
-    jobs = max(1, min(ceil(seconds / JOB_SECONDS), ceil(fits / BLOCK)))
+    jobs = max(1, min(ceil(seconds / JOB_SECONDS), ceil(fits / BATCH)))
     return Jobs(jobs, ceil(seconds / jobs / 60))

@@ -8,26 +8,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glassbiome.study.roster import Roster
+from glassbiome.data.roster import Roster
 from glassbiome.tables.tsv import read_tsv, write_tsv
-from glassbiome.validation.sizing import BLOCK
-
-CASE, CONTROL, OTHER = 1, 0, -1
-_LABELS = ["other", "control", "case"]  # at label + 1
+from glassbiome.tables.writing import unprotected
+from glassbiome.validation.sizing import BATCH
 
 
 @dataclass(frozen=True)
 class Split:
-    """Samples to learn from and samples to score, as positions in the roster, with the label that each has here."""
+    """Samples to learn from and samples to score, as positions in the roster, with the outcome that each has here."""
 
     scheme: str  # cv, cross, lopo, external, subsample, stages, permutation_lopo or permutation_cv
     cohort: str  # the one trained on, or for lopo and its permutations the one left out; "" if there is no one cohort
     repeat: int
     fold: int
     train: np.ndarray
-    train_labels: np.ndarray
+    train_values: np.ndarray
     test: np.ndarray
-    test_labels: np.ndarray
+    test_values: np.ndarray  # NaN for a sample that is scored but not judged
 
 
 def named_rng(seed: int, name: str, repeat: int = 0) -> np.random.Generator:
@@ -44,35 +42,42 @@ def describe(splits: Sequence[Split]) -> pd.DataFrame:
 def write_splits(splits: Sequence[Split], roster: Roster, index: str | Path, members: str | Path) -> None:
     """Save splits for every model to use.
 
-    A block of splits is always fitted together, whatever job it falls to, so that not even rounding depends on
-    how the work is divided.
+    The splits of one `block` are always fitted together, whatever job they fall to, so that not even rounding
+    depends on how the work is divided.
     """
     table = describe(splits)
-    first = table.groupby("scheme", sort=False).cumcount() % BLOCK == 0
+    first = table.groupby("scheme", sort=False).cumcount() % BATCH == 0
     write_tsv(table.assign(block=first.cumsum() - 1).rename_axis("split").reset_index(), index)
     sizes = table[["n_train", "n_test"]].to_numpy(int)
     samples = join_arrays(part for each in splits for part in (each.train, each.test))
-    labels = join_arrays(part for each in splits for part in (each.train_labels, each.test_labels))
+    values = join_arrays((part for each in splits for part in (each.train_values, each.test_values)), float)
+    distinct, positions = np.unique(values, return_inverse=True)
     columns = {
         "split": np.repeat(np.arange(len(splits)), sizes.sum(axis=1)),
         "sample": roster.samples[samples],
         "part": np.array(["train", "test"] * len(splits), object).repeat(sizes.ravel()),
-        "label": np.array(_LABELS, object)[labels + 1],
+        "label": roster.outcome.with_values(distinct).labels[positions],
     }
     write_tsv(pd.DataFrame(columns, dtype=object), members)
 
 
 def read_splits(index: str | Path, members: str | Path, roster: Roster) -> tuple[list[Split], np.ndarray]:
-    """What `write_splits` saved, and each split's block."""
+    """What `write_splits` saved, and each split's batch."""
     table = read_tsv(index)
-    listed = pd.read_csv(members, sep="\t", usecols=["sample", "label"], dtype="category", na_filter=False)
-    samples = listed["sample"].cat.set_categories(roster.samples).cat.codes.to_numpy(np.intp)
-    labels = listed["label"].cat.set_categories(_LABELS).cat.codes.to_numpy() - 1
+    listed = pd.read_csv(members, sep="\t", usecols=["sample", "label"], dtype=object, na_filter=False)
+
+    def decoded(column: str, names: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+        meaning = dict(zip(names, meanings, strict=True))
+        codes, cells = pd.factorize(listed[column])
+        return np.array([meaning[unprotected(cell)] for cell in cells], meanings.dtype)[codes]
+
+    samples = decoded("sample", roster.samples, np.arange(len(roster)))
+    values = decoded("label", roster.outcome.labels, roster.outcome.values)
     ends = table[["n_train", "n_test"]].to_numpy(int).cumsum()
-    samples_of, labels_of = np.split(samples, ends), np.split(labels, ends)
+    samples_of, values_of = np.split(samples, ends), np.split(values, ends)
     names = zip(table["scheme"], table["cohort"], table["repeat"], table["fold"], strict=True)
     splits = [
-        Split(*name, samples_of[2 * k], labels_of[2 * k], samples_of[2 * k + 1], labels_of[2 * k + 1])
+        Split(*name, samples_of[2 * k], values_of[2 * k], samples_of[2 * k + 1], values_of[2 * k + 1])
         for k, name in enumerate(names)
     ]
     return splits, table["block"].to_numpy(int)

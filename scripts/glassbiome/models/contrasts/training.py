@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from glassbiome.data.concordance import concordance
 from glassbiome.data.folds import hold_out, most_folds
+from glassbiome.data.metrics import concordance
 from glassbiome.data.training import Fit
-from glassbiome.models.additive import ContrastModel
+from glassbiome.models.contrasts.model import ContrastModel
 from glassbiome.models.contrasts.network import Batch, Network, Networks, Recipe
 from glassbiome.models.contrasts.parts import Parts
 
@@ -70,7 +70,7 @@ class Trainer:
                 precision = 1 / np.sqrt(spread * spread.mean())
             inputs[k, :columns, :rows] = (logs * precision).T
             precisions[k, 0, :columns] = precision
-            labels[k, 0, :rows] = parts.training.labels
+            labels[k, 0, :rows] = parts.training.outcome.values
             weights[k, 0, :rows] = parts.training.balancing_weights if self.balance_cohorts else 1
             centres.append(centre)
         sizes = np.array([len(parts.positive) for parts in sets], np.float32)[:, None, None]
@@ -86,10 +86,10 @@ class Trainer:
         """
         held = {}
         for position, parts in enumerate(sets):
-            subjects, cases = parts.training.subjects, parts.training.labels
-            if most_folds(subjects, cases, ~cases) >= _TRIAL_SUBJECTS:
+            subjects, strata = parts.training.subjects, parts.training.outcome.strata
+            if most_folds(subjects, strata) >= _TRIAL_SUBJECTS:
                 rng = np.random.default_rng(self.recipe.random_state)
-                held[position] = np.flatnonzero(hold_out(subjects, cases, ~cases, _TRIAL_SHARE, rng))
+                held[position] = np.flatnonzero(hold_out(subjects, strata, _TRIAL_SHARE, rng))
         if not held:
             return {}
         free = replace(self.recipe, anchor=0)
@@ -144,7 +144,7 @@ def _select(batch: Batch, models: list[int]) -> Batch:
 
 
 def _beats(challenger: Network, holder: Network, parts: Parts, rows: np.ndarray) -> bool:
-    labels, cohorts = parts.training.labels[rows], parts.training.cohorts[rows]
+    labels, cohorts = parts.training.outcome.values[rows] == 1, parts.training.cohorts[rows]
     new, old = (concordance((n.weights * n.values).sum(axis=0)[rows], labels, cohorts) for n in (challenger, holder))
     return bool(new > old + np.sqrt(old * (1 - old) / min(labels.sum(), (~labels).sum())))
 
@@ -153,7 +153,7 @@ def _constant(parts: Parts) -> Fit:
     """With fewer than two parts there is no contrast."""
     none, no_rows = np.zeros(0), np.zeros((0, len(parts.columns)))
     model = ContrastModel(
-        parts.training.log_odds, [], parts.columns, parts.zeros, np.zeros(len(parts.columns)),
+        parts.training.baseline, [], parts.columns, parts.zeros, np.zeros(len(parts.columns)),
         no_rows, none, np.zeros((0, 0)), none, np.zeros((0, 0)), none,
     )  # fmt: skip
     return Fit(model, np.zeros(0, int), none, none)

@@ -14,7 +14,7 @@ from interpret.glassbox import ExplainableBoostingClassifier
 from interpret.glassbox._ebm._boost import boost
 from interpret.utils._native import Native
 
-from glassbiome.models.additive import ShapeModel
+from glassbiome.models.shapes.model import ShapeModel
 
 _PUBLIC_DEFAULTS = ExplainableBoostingClassifier().get_params()
 _AS_PUBLIC = ("min_hessian", "reg_lambda", "max_delta_step", "gain_scale", "min_cat_samples", "cat_smooth", "missing")

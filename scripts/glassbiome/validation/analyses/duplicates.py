@@ -1,27 +1,24 @@
 """Samples of different subjects that look like the same specimen."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from glassbiome.data.abundances import take
-from glassbiome.data.packed import PackedProfile
-from glassbiome.study.roster import Roster
-from glassbiome.validation.results import write_analysis
+from glassbiome.data.abundances import Abundances, take
+from glassbiome.data.roster import Roster
+from glassbiome.validation.held_out import write_analysis
 
 CLOSENESS = 0.5  # of the usual distance from a sample to its nearest other subject
 _SHOWN = [(column, side) for column in ("sample", "cohort", "condition") for side in "ab"]
 _CELLS = 2**24
 
 
-def find_duplicates(roster: Roster, files: Mapping[str, Any], profiles: Sequence[str], path: str) -> None:
+def find_duplicates(roster: Roster, profiles: Mapping[str, Abundances], path: str) -> None:
     """Write the pairs of every profile, whose packed tables `files` lists."""
     tables = []
-    for name, *paths in zip(profiles, files["proportions"], files["about"], strict=True):
-        profile = PackedProfile(*paths)
-        pairs = near_duplicates(profile.table.proportions, profile.rows_of(roster.samples), roster)
+    for name, table in profiles.items():
+        pairs = near_duplicates(table.proportions, np.where(table.present, np.arange(len(roster)), -1), roster)
         tables.append(pairs.assign(profile=name))
     write_analysis(tables, ["profile", *map("_".join, _SHOWN), "bhattacharyya", "relative_distance"], path)
 

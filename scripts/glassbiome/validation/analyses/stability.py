@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from glassbiome.validation.held_out import Bootstrap, by_cohort, interval
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.held_out import HeldOut, by_cohort, write_analysis
 from glassbiome.validation.nogueira import Stability
-from glassbiome.validation.results import Results, write_analysis
 from glassbiome.validation.weighted_tau import pairwise_tau
 
 log = logging.getLogger(__name__)
@@ -17,11 +17,11 @@ BANDS = (0.4, 0.7)  # the paper's limits of poor, fair and good
 _KEY = ["profile", "model", "scheme", "cohort"]
 _COLUMNS = [
     *("fits", "selected", "stability", "stability_low", "stability_high", *(f"p_above_{band}" for band in BANDS)),
-    *("tau", "tau_q1", "tau_q3", "auroc", "ci_low", "ci_high"),
+    *("tau", "tau_q1", "tau_q3"),
 ]
 
 
-def measure_stability(everything: Sequence[Results], bootstrap: Bootstrap, table: str, comparisons: str) -> None:
+def measure_stability(everything: Sequence[HeldOut], bootstrap: Bootstrap, table: str, comparisons: str) -> None:
     """Write a row for each cohort and scheme, and test each pair of models for a difference in stability.
 
     Only models that were fitted on subsamples are measured.
@@ -33,7 +33,8 @@ def measure_stability(everything: Sequence[Results], bootstrap: Bootstrap, table
                 if len((part := results.only(scheme, cohort=cohort)).fits) > 1:
                     rows.append(results.key | {"scheme": scheme, "cohort": cohort} | _measure(part, bootstrap))
         log.info("Measured %s on %s", results.model, results.profile)
-    write_analysis(rows, [*_KEY, *_COLUMNS], table)
+    metric = bootstrap.roster.outcome.metric_name
+    write_analysis(rows, [*_KEY, *_COLUMNS, *interval_columns(metric, metric)], table)
     pairs = [
         {key: one[key] for key in _KEY}
         | {
@@ -47,12 +48,13 @@ def measure_stability(everything: Sequence[Results], bootstrap: Bootstrap, table
     write_analysis(pairs, [*_KEY, "other_model", "difference", "p_value"], comparisons)
 
 
-def _measure(results: Results, bootstrap: Bootstrap) -> dict:
+def _measure(results: HeldOut, bootstrap: Bootstrap) -> dict:
     listed = results.relevances
     terms, columns = np.unique(listed["term"], return_inverse=True)
     relevances, selected = (np.zeros((len(results.fits), len(terms)), dtype) for dtype in (float, bool))
     cells = results.fits["split"].searchsorted(listed["split"]), columns
-    relevances[cells], selected[cells] = listed["relevance"], True
+    np.add.at(relevances, cells, listed["relevance"].to_numpy())  # with several classes, a term may be in each
+    selected[cells] = True
     measure = Stability.of(selected, results.term_count)
     taus = pd.Series(pairwise_tau(relevances, results.term_count))
     _, scores = next(by_cohort(results.scores, bootstrap.roster))
@@ -61,5 +63,5 @@ def _measure(results: Results, bootstrap: Bootstrap) -> dict:
         | dict(zip(("stability_low", "stability_high"), measure.interval(), strict=True))
         | {f"p_above_{band}": measure.p_above(band) for band in BANDS}
         | {"tau": taus.mean(), "tau_q1": taus.quantile(0.25), "tau_q3": taus.quantile(0.75)}
-        | interval(bootstrap.auroc(scores))
+        | bootstrap.interval(bootstrap.metric(scores))
     )

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from glassbiome.study.roster import Roster
-from glassbiome.validation.held_out import Bootstrap, average, by_cohort, interval
-from glassbiome.validation.results import Results, write_analysis
-from glassbiome.validation.splits import CASE, CONTROL
+from glassbiome.data.roster import Roster
+from glassbiome.validation.bootstrap import Bootstrap, average
+from glassbiome.validation.held_out import HeldOut, by_cohort, score_matrix, write_analysis
 
 ALPHA = 0.05
 _KEY = ["profile", "model", "lower", "higher"]
@@ -18,7 +17,7 @@ _COLUMNS = ["auroc", "ci_low", "ci_high", "n_lower", "n_higher"]
 
 
 def compare_stages(
-    everything: Sequence[Results], bootstrap: Bootstrap, stages: Sequence[str], table: str, by_cohorts: str
+    everything: Sequence[HeldOut], bootstrap: Bootstrap, stages: Sequence[str], table: str, by_cohorts: str
 ) -> None:
     """For each pair of stages: the AUROC within cohorts, and the paper's hit ratio over pooled cohorts.
 
@@ -30,27 +29,30 @@ def compare_stages(
         conditions = roster.conditions[scores["row"]]
         for lower, higher in combinations(stages if len(scores) else [], 2):
             key = results.key | {"lower": lower, "higher": higher}
-            both = scores.assign(label=np.where(conditions == higher, CASE, CONTROL))
+            both = scores.assign(value=(conditions == higher).astype(float))
             both = both[(conditions == lower) | (conditions == higher)]
-            parts = {cohort: part for cohort, part in by_cohort(both, roster) if part["label"].nunique() == 2}
-            aurocs = {cohort: bootstrap.auroc(part) for cohort, part in parts.items()}
-            details += [key | {"cohort": name} | interval(aurocs[name]) | _counts(part) for name, part in parts.items()]
+            parts = {cohort: part for cohort, part in by_cohort(both, roster) if part["value"].nunique() == 2}
+            aurocs = {cohort: bootstrap.metric(part) for cohort, part in parts.items()}
+            details += [
+                key | {"cohort": name} | bootstrap.interval(aurocs[name]) | _counts(part)
+                for name, part in parts.items()
+            ]
             compared = _counts(pd.concat([both[:0], *parts.values()])) | {"cohorts": len(parts)}
-            pairs.append(key | interval(average(aurocs.values())) | compared | _hits(both, roster))
+            pairs.append(key | bootstrap.interval(average(aurocs.values())) | compared | _hits(both, roster))
     write_analysis(pairs, [*_KEY, *_COLUMNS, "cohorts", "hit_ratio", "repeats"], table)
     write_analysis(details, [*_KEY, "cohort", *_COLUMNS], by_cohorts)
 
 
 def _counts(scores: pd.DataFrame) -> dict[str, int]:
-    higher = scores.drop_duplicates("row")["label"] == CASE
+    higher = scores.drop_duplicates("row")["value"] == 1
     return {"n_lower": (~higher).sum(), "n_higher": higher.sum()}
 
 
 def _hits(scores: pd.DataFrame, roster: Roster) -> dict[str, float]:
     """The share of repeats in which a one-sided Mann-Whitney test finds the rise. A subject counts once."""
     people = scores.assign(subject=roster.subjects[scores["row"]])
-    people = people.groupby(["split", "label", "subject"], as_index=False).mean()
-    values, higher = people["score"].to_numpy(), (people["label"] == CASE).to_numpy()
+    people = people.groupby(["split", "value", "subject"], as_index=False).mean()
+    values, higher = score_matrix(people)[:, 0], (people["value"] == 1).to_numpy()
     hits = [
         mannwhitneyu(values[rows][higher[rows]], values[rows][~higher[rows]], alternative="greater").pvalue < ALPHA
         for rows in people.groupby("split").indices.values()

@@ -1,0 +1,103 @@
+"""How well scores follow an outcome: the AUROC, the ROC curve and Spearman's correlation.
+
+Scores are compared only within a group. Groups are integer codes for the fits that gave the scores, or for cohorts
+or strata. `weights` is samples x draws, and gives one result for each draw of a bootstrap.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The pairs of a case and a control from one group. Each array is cases x draws."""
+
+    weights: np.ndarray  # the case's own weight
+    lower: np.ndarray  # the weight of the controls that score lower than the case
+    tied: np.ndarray
+    controls: np.ndarray  # the weight of all the controls that it is paired with
+
+    @classmethod
+    def of(
+        cls,
+        scores: np.ndarray,
+        cases: np.ndarray,
+        groups: np.ndarray,
+        weights: np.ndarray,
+        subjects: np.ndarray | None = None,
+    ) -> Self:
+        """With `subjects`, a case is not paired with a control sample of the same person."""
+        counts = _count_below(scores, groups, weights, among=~cases, around=cases)
+        if subjects is not None and np.intersect1d(subjects[cases], subjects[~cases]).size:
+            own = _count_below(scores, subgroups(groups, subjects), weights, among=~cases, around=cases)
+            counts = [everyone - same for everyone, same in zip(counts, own, strict=True)]
+        return cls(weights[cases], *counts)
+
+    def auroc(self) -> np.ndarray:
+        """The share of pairs in which the case scores higher; a tie counts a half. NaN where there is no pair."""
+        return self._share(self.lower + self.tied / 2)
+
+    def sensitivity(self, specificity: float) -> np.ndarray:
+        """The share of cases that score higher than this share of their controls."""
+        return self._share(self.controls * (self.lower >= specificity * self.controls - 1e-9))
+
+    def true_positive_rate(self, false_positive_rate: float) -> np.ndarray:
+        """A point of the ROC curve, whose area is `auroc`. With several groups it is the mean of their curves."""
+        spare = false_positive_rate * self.controls - (self.controls - self.lower - self.tied)
+        return self._share(self.controls * np.clip((spare + 1e-9) / np.maximum(self.tied, 1e-12), 0, 1))
+
+    def _share(self, controls: np.ndarray) -> np.ndarray:
+        return ratio(_dot(self.weights, controls), _dot(self.weights, self.controls))
+
+
+def concordance(scores: np.ndarray, cases: np.ndarray, groups: np.ndarray) -> float:
+    """The AUROC of samples that weigh the same."""
+    return float(Pairs.of(scores, cases, groups, np.ones((len(scores), 1))).auroc()[0])
+
+
+def rank_correlation(scores: np.ndarray, values: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Spearman's correlation, of ranks within each group. It is 0 for constant scores, and NaN for constant values."""
+    first, second = (_centred_ranks(each, groups, weights) for each in (scores, values))
+    covariance, of_scores, of_values = (
+        _dot(weights * one, other) for one, other in ((first, second), (first, first), (second, second))
+    )
+    return ratio(covariance / np.sqrt(np.maximum(of_scores, 1e-12)), np.sqrt(of_values))
+
+
+def subgroups(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """A code for each combination of a group and another code."""
+    return np.unique(groups.astype(np.int64) * (codes.max(initial=0) + 1) + codes, return_inverse=True)[1]
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    """NaN where the denominator is zero."""
+    return np.divide(numerator, denominator, out=np.full(len(denominator), np.nan), where=denominator > 1e-9)
+
+
+def _centred_ranks(values: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    everyone = np.ones(len(values), bool)
+    lower, tied, total = _count_below(values, groups, weights, everyone, everyone)
+    return (lower + tied / 2) / np.maximum(total, 1e-9) - 0.5
+
+
+def _count_below(
+    values: np.ndarray, groups: np.ndarray, weights: np.ndarray, among: np.ndarray, around: np.ndarray
+) -> list[np.ndarray]:
+    """For each `around` sample, the weight of its group's `among` samples that are lower, that tie, and of all."""
+    # With keys that sort by group and then by value, every count is a difference of one running sum.
+    floors = groups.astype(np.int64) * len(values)
+    keys = floors + np.unique(values, return_inverse=True)[1]
+    order = np.flatnonzero(among)[np.argsort(keys[among], kind="stable")]
+    running = np.zeros((len(order) + 1, weights.shape[1]))
+    np.cumsum(weights[order], axis=0, out=running[1:])
+    start, below, through, end = (
+        running[np.searchsorted(keys[order], bounds[around])]
+        for bounds in (floors, keys, keys + 1, floors + len(values))
+    )
+    return [below - start, through - below, end - start]
+
+
+def _dot(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", one, other)

@@ -1,0 +1,189 @@
+"""What a model predicts. An outcome owns its values, strata, link, loss, metric and chance level.
+
+Models, analyses and the report ask the outcome for these, and never ask which kind it is. The kinds are in
+`outcome_kinds.py`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from glassbiome.errors import UserError
+
+
+class Comparison(NamedTuple):
+    """Which held-out samples are compared with each other, and what each weighs."""
+
+    groups: np.ndarray  # only samples of one group are compared, since different fits' scores need not agree
+    weights: np.ndarray  # samples x draws of a bootstrap
+    subjects: np.ndarray | None = None  # if given, two samples of one person are not compared
+
+    @classmethod
+    def within(cls, groups: np.ndarray, subjects: np.ndarray | None = None) -> Self:
+        """Every sample counts once."""
+        return cls(groups, np.ones((len(groups), 1)), subjects)
+
+
+@dataclass(frozen=True)
+class Outcome(ABC):
+    """The outcome of some samples. A model gives each sample one score for each of the outcome's `targets`."""
+
+    values: np.ndarray  # a number, or the position of a class among `names`; NaN if unknown
+    names: tuple[str, ...]  # the classes with the reference first, or the name of the number
+
+    kind: ClassVar[str]
+    metric_name: ClassVar[str]
+    chance: ClassVar[float]  # the metric of scores that know nothing
+    statistic_names: ClassVar[tuple[str, ...]]  # the metric, and the other measures that get an interval
+    calibration_names: ClassVar[tuple[str, ...]]
+    has_classes: ClassVar[bool]
+
+    @classmethod
+    @abstractmethod
+    def from_sheet(cls, names: Sequence[str], conditions: Iterable[str], roles: Iterable[str]) -> Self:
+        """From those two columns of results/study/samples.tsv."""
+
+    @property
+    @abstractmethod
+    def labels(self) -> np.ndarray:
+        """Each value as text."""
+
+    @property
+    @abstractmethod
+    def predicts(self) -> str:
+        """What a model of this outcome gives, as in "the probability of CRC"."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The outcome of some of the samples."""
+        return self.with_values(self.values[rows])
+
+    def with_values(self, values: np.ndarray) -> Self:
+        """The same outcome, in other samples."""
+        return replace(self, values=np.asarray(values, float))
+
+    @property
+    def known(self) -> np.ndarray:
+        return ~np.isnan(self.values)
+
+    @property
+    def varies(self) -> bool:
+        """Are there two different values, so that there is something to learn or to test?"""
+        known = self.values[self.known]
+        return bool(len(known) and known.min() < known.max())
+
+    @property
+    @abstractmethod
+    def strata(self) -> np.ndarray:
+        """The groups that every fold should hold a share of, numbered from 0; -1 for an unknown value."""
+
+    @property
+    @abstractmethod
+    def targets(self) -> dict[str, "Target"]:
+        """What each of a model's scores predicts. A lone target has the name ""."""
+
+    @abstractmethod
+    def predictions(self, scores: np.ndarray) -> dict[str, Any]:
+        """The columns in which users read scores of samples x targets."""
+
+    def score_columns(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        """The scores themselves, where they differ from the predictions."""
+        return {}
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Samples x classes."""
+        raise UserError(f"The model predicts a number ({self.names[0]}), not classes. Use `predict`.")
+
+    @abstractmethod
+    def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
+        """For each draw, how well scores of samples x targets follow the values. NaN if that is undefined."""
+
+    @abstractmethod
+    def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
+        """Each of `statistic_names`, for each draw."""
+
+    @abstractmethod
+    def calibration(self, scores: np.ndarray) -> dict[str, float]:
+        """Measures of how near the predictions are to the values themselves, not only to their order."""
+
+    @abstractmethod
+    def counts(self) -> dict[str, int]:
+        """How many samples there are, of each class if there are classes."""
+
+    @abstractmethod
+    def curves(self, scores: np.ndarray, comparison: Comparison) -> dict[str, dict[str, Any]]:
+        """The tables behind one cohort's figures, such as "roc", each as its columns."""
+
+    def class_scores(self, scores: np.ndarray) -> dict[str, tuple["Target", np.ndarray]]:
+        """Where each class is also judged by itself: its target, and its scores as samples x 1."""
+        return {}
+
+
+class Target(Outcome):
+    """An outcome that one score predicts, through a link: two classes, or a number.
+
+    The link is the loss's own, so the gradient of the loss in a sample's score is `expected(score) - value`.
+    """
+
+    link: ClassVar[str]  # "logit", with the log loss, or "identity", with the squared error
+    ends: ClassVar[tuple[str, str]]  # what the highest and the lowest stratum are called
+
+    @property
+    def targets(self) -> dict[str, "Target"]:
+        return {"": self}
+
+    @property
+    @abstractmethod
+    def scale(self) -> float:
+        """The natural unit of a score: one log-odds, or the standard deviation of the number."""
+
+    @abstractmethod
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        """The value that each score predicts: a probability, or the number."""
+
+    @abstractmethod
+    def curvature(self, expected: np.ndarray) -> np.ndarray:
+        """The second derivative of the loss in the score."""
+
+    @abstractmethod
+    def baseline(self, weights: np.ndarray | None = None) -> float:
+        """The score of a model that knows nothing about a sample."""
+
+    @abstractmethod
+    def balancing_weights(self, cohorts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Factors on `weights` that keep a model from learning the cohort in place of the outcome."""
+
+    @abstractmethod
+    def metric_of_ranks(self, covariance: np.ndarray, own_spread: np.ndarray, outcome_spread: np.ndarray) -> np.ndarray:
+        """The metric of features, from the sums of products and of squares of their centred ranks and the outcome's."""
+
+    def regress(
+        self,
+        design: np.ndarray,
+        weights: np.ndarray,
+        penalties: np.ndarray | float = 1e-6,
+        offset: np.ndarray | float = 0.0,
+    ) -> np.ndarray:
+        """The coefficients of a ridge regression on samples x inputs: logistic or linear, as the link is.
+
+        Newton's method; a step that would change a score by over three units is shortened, so that it cannot diverge.
+        """
+        coefficients = np.zeros(design.shape[1])
+        ridge = np.broadcast_to(penalties, coefficients.shape)
+        for _ in range(50):
+            expected = self.expected(offset + design @ coefficients)
+            gradient = (weights * (self.values - expected)) @ design - ridge * coefficients
+            hessian = (design.T * (weights * self.curvature(expected))) @ design + np.diag(ridge)
+            step = np.linalg.solve(hessian, gradient)
+            change = np.abs(design @ step).max(initial=0) / self.scale
+            coefficients += step / max(1, change / 3)
+            if change < 1e-6:
+                break
+        return coefficients
+
+    def intercept(self, scores: np.ndarray, weights: np.ndarray) -> float:
+        """The constant that makes the mean prediction of these scores equal the mean value."""
+        start = self.baseline(weights) - np.average(scores, weights=weights)
+        return float(start + self.regress(np.ones((len(scores), 1)), weights, offset=start + scores)[0])

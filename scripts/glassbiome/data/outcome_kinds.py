@@ -1,0 +1,291 @@
+"""The kinds of outcome: two classes, three or more classes, and a number."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from glassbiome.data.metrics import Pairs, rank_correlation, ratio
+from glassbiome.data.outcome import Comparison, Outcome, Target
+
+FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
+SPECIFICITY = 0.9  # at which sensitivity is reported
+_CALIBRATION = ("predicted", "observed", "calibration_slope")
+
+
+class _Classes(Outcome):
+    metric_name = "auroc"
+    chance = 0.5
+    statistic_names = ("auroc", "sensitivity")
+    has_classes = True
+
+    @property
+    def strata(self) -> np.ndarray:
+        return np.nan_to_num(self.values, nan=-1).astype(int)
+
+    def score_columns(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        names = [f"log_odds:{target}" if target else "log_odds" for target in self.targets]
+        return dict(zip(names, scores.T, strict=True))
+
+
+class TwoClasses(_Classes, Target):
+    """Controls are 0 and cases are 1. The score is the log-odds of being a case."""
+
+    kind = "two classes"
+    link = "logit"
+    ends = ("case", "control")
+    scale = 1.0
+    calibration_names = ("brier", *_CALIBRATION)
+
+    @classmethod
+    def from_sheet(cls, names: Sequence[str], conditions: Iterable[str], roles: Iterable[str]) -> Self:
+        return cls(_positions(roles, ["control", "case"]), tuple(names))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.array(["control", "case", "other"], object)[self.strata]
+
+    @property
+    def predicts(self) -> str:
+        return f"the probability of {self.names[1]}"
+
+    @property
+    def cases(self) -> np.ndarray:
+        return self.values == 1
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        return probability(scores)
+
+    def curvature(self, expected: np.ndarray) -> np.ndarray:
+        return expected * (1 - expected)
+
+    def baseline(self, weights: np.ndarray | None = None) -> float:
+        return float(log_odds(np.average(self.values, weights=weights)))
+
+    def balancing_weights(self, cohorts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Every cohort gets the overall share of cases, so a feature that only marks a cohort earns nothing.
+
+        A cohort with one class weighs nothing. These are overlap weights (Li, Morgan and Zaslavsky 2018).
+        """
+        overall = np.average(self.values, weights=weights)
+        within = np.bincount(cohorts, weights * self.values)[cohorts] / np.bincount(cohorts, weights)[cohorts]
+        return np.where(self.cases, (1 - within) * overall, within * (1 - overall))
+
+    def metric_of_ranks(self, covariance: np.ndarray, own_spread: np.ndarray, outcome_spread: np.ndarray) -> np.ndarray:
+        """Between cases and controls, a feature's mean rank differs by its AUROC less 0.5; the outcome's, by 0.5."""
+        return 0.5 + covariance / outcome_spread / 2
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return probability(np.hstack([-scores, scores]))
+
+    def predictions(self, scores: np.ndarray) -> dict[str, Any]:
+        return {"probability": probability(scores[:, 0])}
+
+    def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
+        return self._pairs(scores, comparison).auroc()
+
+    def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
+        pairs = self._pairs(scores, comparison)
+        return {"auroc": pairs.auroc(), "sensitivity": pairs.sensitivity(SPECIFICITY)}
+
+    def calibration(self, scores: np.ndarray) -> dict[str, float]:
+        """A slope of 1 is ideal, and above it probabilities are too timid. It is undefined if the classes lie apart."""
+        predicted, high, low = probability(scores[:, 0]), scores[self.cases], scores[~self.cases]
+        overlap = self.varies and high.min() < low.max() and low.min() < high.max()
+        brier = {"brier": np.mean((predicted - self.values) ** 2)}
+        return brier | _calibration(self, scores[:, 0], has_slope=overlap)
+
+    def counts(self) -> dict[str, int]:
+        return {"cases": int(self.cases.sum()), "controls": int((self.values == 0).sum())}
+
+    def curves(self, scores: np.ndarray, comparison: Comparison) -> dict[str, dict[str, Any]]:
+        pairs = self._pairs(scores, comparison)
+        found = [pairs.true_positive_rate(rate)[0] for rate in FALSE_POSITIVE_RATES]
+        return {"roc": {"false_positive_rate": FALSE_POSITIVE_RATES, "true_positive_rate": found}}
+
+    def _pairs(self, scores: np.ndarray, comparison: Comparison) -> Pairs:
+        return Pairs.of(scores[:, 0], self.cases, *comparison)
+
+
+class SeveralClasses(_Classes):
+    """Each class has a score: its log-odds against all the others. The probabilities are scaled to sum to one."""
+
+    kind = "classes"
+    calibration_names = ("brier", "accuracy")
+
+    @classmethod
+    def from_sheet(cls, names: Sequence[str], conditions: Iterable[str], roles: Iterable[str]) -> Self:
+        return cls(_positions(conditions, names), tuple(names))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.array([*self.names, ""], object)[self.strata]
+
+    @property
+    def predicts(self) -> str:
+        return f"the probabilities of {', '.join(self.names)}"
+
+    @property
+    def targets(self) -> dict[str, Target]:
+        return {
+            name: TwoClasses(np.where(self.known, self.values == position, np.nan), ("the rest", name))
+            for position, name in enumerate(self.names)
+        }
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        unscaled = probability(scores)
+        return unscaled / unscaled.sum(axis=1, keepdims=True)
+
+    def class_scores(self, scores: np.ndarray) -> dict[str, tuple[Target, np.ndarray]]:
+        scaled = log_odds(self.probabilities(scores))
+        return {name: (target, scaled[:, [at]]) for at, (name, target) in enumerate(self.targets.items())}
+
+    def predictions(self, scores: np.ndarray) -> dict[str, Any]:
+        likeliest = np.where(np.isnan(scores[:, 0]), "", np.array(self.names, object)[scores.argmax(axis=1)])
+        columns = zip(self.names, self.probabilities(scores).T, strict=True)
+        return {"predicted": likeliest} | {f"probability:{name}": column for name, column in columns}
+
+    def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
+        """The mean, over the classes that these samples have, of the AUROC of each against the rest."""
+        return _mean(target.metric(own, comparison) for target, own in self.class_scores(scores).values())
+
+    def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
+        each = [target.statistics(own, comparison) for target, own in self.class_scores(scores).values()]
+        return {name: _mean(found[name] for found in each) for name in self.statistic_names}
+
+    def calibration(self, scores: np.ndarray) -> dict[str, float]:
+        truth = self.values[:, None] == np.arange(len(self.names))
+        brier = ((self.probabilities(scores) - truth) ** 2).sum(axis=1).mean()
+        return {"brier": brier, "accuracy": np.mean(scores.argmax(axis=1) == self.values)}
+
+    def counts(self) -> dict[str, int]:
+        return {f"samples:{name}": int((self.values == position).sum()) for position, name in enumerate(self.names)}
+
+    def curves(self, scores: np.ndarray, comparison: Comparison) -> dict[str, dict[str, Any]]:
+        size = len(self.names)
+        found = np.bincount(self.strata * size + scores.argmax(axis=1), minlength=size**2)
+        names = {"observed": np.repeat(self.names, size), "predicted": np.tile(self.names, size)}
+        return {"confusion": names | {"scores": found}}
+
+
+class Number(Target):
+    """A number, such as age. The score is the prediction, in the number's own units."""
+
+    kind = "number"
+    link = "identity"
+    ends = ("high", "low")
+    metric_name = "spearman"
+    chance = 0.0
+    statistic_names = ("spearman", "r2", "mae")
+    calibration_names = _CALIBRATION
+    has_classes = False
+
+    @classmethod
+    def from_sheet(cls, names: Sequence[str], conditions: Iterable[str], roles: Iterable[str]) -> Self:
+        return cls(np.array([float(number or "nan") for number in conditions]), tuple(names))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.where(self.known, self.values.astype(str), "").astype(object)
+
+    @property
+    def predicts(self) -> str:
+        return f"the prediction of {self.names[0]}"
+
+    @property
+    def strata(self) -> np.ndarray:
+        """The thirds of the values. Equal values share a stratum, so there may be only two."""
+        strata = np.full(len(self.values), -1)
+        _, positions, counts = np.unique(self.values[self.known], return_inverse=True, return_counts=True)
+        thirds = (3 * (np.cumsum(counts) - counts / 2) / max(len(positions), 1)).astype(int)
+        strata[self.known] = thirds[positions]
+        return strata
+
+    @property
+    def scale(self) -> float:
+        return float(np.nanstd(self.values)) or 1.0
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def curvature(self, expected: np.ndarray) -> np.ndarray:
+        return np.ones_like(expected)
+
+    def baseline(self, weights: np.ndarray | None = None) -> float:
+        return float(np.average(self.values, weights=weights))
+
+    def balancing_weights(self, cohorts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """No weights can give cohorts the same mean, so models centre a number within each cohort instead."""
+        return np.ones(len(weights))
+
+    def metric_of_ranks(self, covariance: np.ndarray, own_spread: np.ndarray, outcome_spread: np.ndarray) -> np.ndarray:
+        return covariance / np.sqrt(own_spread * outcome_spread)
+
+    def predictions(self, scores: np.ndarray) -> dict[str, Any]:
+        return {"predicted": scores[:, 0]}
+
+    def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
+        return rank_correlation(scores[:, 0], self.values, comparison.groups, comparison.weights)
+
+    def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
+        """R² is against the mean of these same samples, so a prediction that is shifted can make it negative."""
+        weights, errors, centred = comparison.weights, scores[:, 0] - self.values, self.values - self.values.mean()
+        total = weights.sum(axis=0)
+        spread = centred**2 @ weights - (centred @ weights) ** 2 / np.maximum(total, 1)
+        return {
+            "spearman": self.metric(scores, comparison),
+            "r2": 1 - ratio(errors**2 @ weights / self.scale**2, spread / self.scale**2),
+            "mae": ratio(np.abs(errors) @ weights, total),
+        }
+
+    def calibration(self, scores: np.ndarray) -> dict[str, float]:
+        return _calibration(self, scores[:, 0], has_slope=scores.min() < scores.max())
+
+    def counts(self) -> dict[str, int]:
+        return {"samples": int(self.known.sum())}
+
+    def curves(self, scores: np.ndarray, comparison: Comparison) -> dict[str, dict[str, Any]]:
+        return {}
+
+
+KINDS: dict[str, type[Outcome]] = {kind.kind: kind for kind in (TwoClasses, SeveralClasses, Number)}
+
+
+def make_outcome(kind: str, names: Sequence[str], values: Any = ()) -> Outcome:
+    """An outcome of one of `KINDS`. A saved model's has no values."""
+    return KINDS[kind](np.asarray(values, float), tuple(names))
+
+
+def two_classes(cases: Any) -> TwoClasses:
+    """The outcome of booleans that are True for a case."""
+    return TwoClasses(np.asarray(cases, float), ("control", "case"))
+
+
+def probability(scores: np.ndarray) -> np.ndarray:
+    """The logistic function, without overflow."""
+    with np.errstate(invalid="ignore"):  # a sample without a score
+        return np.exp(-np.logaddexp(0, -scores))
+
+
+def log_odds(probabilities: Any) -> np.ndarray:
+    """The inverse of `probability`, kept finite."""
+    kept = np.clip(probabilities, 1e-12, 1 - 1e-12)
+    return np.log(kept / (1 - kept))
+
+
+def _positions(labels: Iterable[str], classes: Sequence[str]) -> np.ndarray:
+    return np.array([classes.index(label) if label in classes else np.nan for label in labels], float)
+
+
+def _calibration(target: Target, scores: np.ndarray, has_slope: bool) -> dict[str, float]:
+    slope = np.nan
+    if has_slope:
+        design = np.column_stack([np.ones(len(scores)), (scores - scores.mean()) / scores.std()])
+        slope = target.regress(design, np.ones(len(scores)), offset=target.baseline())[1] / scores.std()
+    return {"predicted": target.expected(scores).mean(), "observed": target.values.mean(), "calibration_slope": slope}
+
+
+def _mean(statistics: Iterable[np.ndarray]) -> np.ndarray:
+    """For each draw, the mean of those that are defined."""
+    stacked = np.array(list(statistics))
+    return ratio(np.nansum(stacked, axis=0), (~np.isnan(stacked)).sum(axis=0))

@@ -1,0 +1,142 @@
+"""From a learner of one profile and one target to a model of any outcome and any combination of blocks.
+
+Each target gets a score of its own, so three classes are three models, each of one class against the rest. In a
+combination each profile is first modelled alone. A small regression then weighs those models' scores beside the
+clinical columns, which therefore cannot drown among a thousand taxa. It is fitted on scores of training samples that
+the profile's model had not seen (stacking; Wolpert 1992), since a model looks too good on its own samples.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.dataset import CLINICAL, Inputs
+from glassbiome.data.folds import assign_folds, most_folds
+from glassbiome.data.training import Fit, Training, TrainingSet
+from glassbiome.models.additive import Model, Score
+from glassbiome.models.clinical import ClinicalDesign
+
+FitMany = Callable[[Abundances, Sequence[Training]], Iterator[Fit]]
+INNER_FOLDS = 4
+WEIGHT_PENALTY = 4.0  # a profile's weight is expected within about 0.5 of an equal share
+NEVER = -50.0  # the log-odds of a class that no training sample has
+
+
+class Scorer(Protocol):
+    def score(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """Samples x targets, for some rows of inputs that have the training inputs' features."""
+
+
+Scoring = TypeVar("Scoring", bound=Scorer, covariant=True)
+
+
+@dataclass(frozen=True)
+class ModelFit(Generic[Scoring]):
+    """A fitted model, and the terms that it uses for each target and block."""
+
+    model: Scoring
+    parts: Mapping[tuple[str, str], Fit]
+
+    @property
+    def selected(self) -> int:
+        return len({(block, term) for (_, block), fit in self.parts.items() for term in fit.terms.tolist()})
+
+    @property
+    def passed(self) -> int:
+        """The most terms of one part that passed a false discovery rate of 5%; -1 if no part tests its terms."""
+        return max((fit.passed for fit in self.parts.values()), default=-1)
+
+
+def fit_glass_boxes(
+    fit_many: FitMany, inputs: Inputs, trainings: Sequence[TrainingSet], seed: int
+) -> Iterator[ModelFit[Model]]:
+    """One model for each training set, in order. Each profile's fits go to `fit_many` in one batch."""
+    by_target = [training.by_target() for training in trainings]
+    learnable = [each for targets in by_target for each in targets if each.outcome.varies]
+    if inputs.clinical is None and len(inputs.profiles) == 1:
+        ((only, table),) = inputs.profiles.items()
+        found = ((fit.model.intercept, {only: fit}) for fit in fit_many(table, learnable))
+    else:
+        alone = {name: _with_unseen_scores(fit_many, table, learnable, seed) for name, table in inputs.profiles.items()}
+        found = (_stack(inputs, each, {name: next(fits) for name, fits in alone.items()}) for each in learnable)
+    for training, targets in zip(trainings, by_target, strict=True):
+        scores: dict[str, Score] = {}
+        parts: dict[tuple[str, str], Fit] = {}
+        for name, target in zip(training.outcome.targets, targets, strict=True):
+            intercept, fits = next(found) if target.outcome.varies else (NEVER, {})
+            scores[name] = Score(intercept, {block: fit.model for block, fit in fits.items()})
+            parts |= {(name, block): fit for block, fit in fits.items()}
+        seen = {name: table.seen(training.rows) for name, table in inputs.profiles.items()}
+        yield ModelFit(Model(seen, scores), parts)
+
+
+def fit_clinical(inputs: Inputs, trainings: Sequence[TrainingSet]) -> Iterator[ModelFit[Model]]:
+    """Models of the clinical columns alone, which are the same for every glass-box learner."""
+    return fit_glass_boxes(lambda table, sets: iter(()), Inputs(clinical=inputs.clinical), trainings, seed=0)
+
+
+def _with_unseen_scores(
+    fit_many: FitMany, table: Abundances, trainings: Sequence[Training], seed: int
+) -> Iterator[tuple[Fit, np.ndarray] | None]:
+    """Each training set's fit, and for each of its rows the contributions' sum under a fit that did not see it."""
+    plans = []
+    for training in trainings:
+        present = table.present[training.rows]
+        divisions = [(present, ~present), *_inner_folds(training, present, seed)]
+        subsets = [(training.subset(train), test) for train, test in divisions]
+        plans.append([(subset, test) for subset, test in subsets if subset.outcome.varies])
+    fits = fit_many(table, [subset for plan in plans for subset, _ in plan])
+    for training, plan in zip(trainings, plans, strict=True):
+        own, scores = list(islice(fits, len(plan))), np.zeros(len(training.rows))
+        for fit, (_, test) in zip(own[1:], plan[1:], strict=True):
+            scores[test] = fit.model.contributions(table, training.rows[test]).sum(axis=1)
+        yield (own[0], scores) if own else None
+
+
+def _inner_folds(training: Training, among: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows to train on and to score. Cohorts are left out where there are three, so that what travels earns weight."""
+    subjects, strata = training.subjects[among], training.outcome.take(among).strata
+    cohorts, sizes = np.unique(training.cohorts[among], return_inverse=True, return_counts=True)[1:]
+    fold_of = np.full(len(among), -1)
+    if len(sizes) >= 3:
+        fold_of[among] = np.argsort(np.argsort(-sizes, kind="stable"))[cohorts] % INNER_FOLDS
+    elif folds := min(INNER_FOLDS, most_folds(subjects, strata)):
+        fold_of[among] = assign_folds(subjects, strata, folds, np.random.default_rng(seed))
+    for fold in range(fold_of.max() + 1):
+        yield among & ~np.isin(training.subjects, training.subjects[fold_of == fold]), fold_of == fold
+
+
+def _stack(
+    inputs: Inputs, training: Training, alone: Mapping[str, tuple[Fit, np.ndarray] | None]
+) -> tuple[float, dict[str, Fit]]:
+    """The intercept and each block's terms. A profile that would need a negative weight is dropped."""
+    target, rows, weights = training.outcome, training.rows, training.balancing_weights
+    if not weights.any():
+        return training.baseline, {}
+    profiles = {name: found for name, found in alone.items() if found}
+    design = ClinicalDesign.fit(inputs.clinical, rows) if inputs.clinical else None
+    columns = design.inputs(inputs.clinical, rows) if design and inputs.clinical else np.zeros((len(rows), 0))
+    # Each cohort has an intercept while the rest is fitted, so that only differences within cohorts count.
+    cohorts = training.cohorts[:, None] == np.unique(training.cohorts)
+    while True:
+        scores = np.column_stack([np.zeros((len(rows), 0)), *(unseen for _, unseen in profiles.values())])
+        share = 1 / max(len(profiles), 1)
+        penalties = np.r_[[WEIGHT_PENALTY] * len(profiles), design.penalties if design else [], [0.01] * len(cohorts.T)]
+        offset = training.baseline + share * scores.sum(axis=1)
+        coefficients = target.regress(np.hstack([scores / target.scale, columns, cohorts]), weights, penalties, offset)
+        factors, effects, _ = np.split(coefficients, [len(profiles), len(profiles) + columns.shape[1]])
+        factors = share + factors / target.scale
+        if (factors > 0).all():
+            break
+        del profiles[list(profiles)[factors.argmin()]]
+    fits = {
+        name: replace(fit, model=fit.model.scaled(factor), relevance=factor * fit.relevance)
+        for (name, (fit, _)), factor in zip(profiles.items(), factors, strict=True)
+    }
+    if design and inputs.clinical:
+        fits[CLINICAL] = design.fitted(effects, inputs.clinical, rows)
+    return target.intercept(scores @ factors + columns @ effects, weights), fits

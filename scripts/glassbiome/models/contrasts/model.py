@@ -1,0 +1,72 @@
+"""A fitted DeepCoDA model as plain arrays."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.models.additive import AdditiveModel
+from glassbiome.transforms.zeros import ZeroReplacer
+
+
+@dataclass(frozen=True)
+class ContrastModel(AdditiveModel[Abundances]):
+    """DeepCoDA: each term is a log-contrast z times a weight w that is computed from the sample's own contrasts.
+
+    z = coefficients @ (ln x - centre) + offsets, and w = outer @ relu(inner @ z + inner_bias) + outer_bias.
+    """
+
+    form = "deepcoda"
+
+    parts: np.ndarray  # the features whose zeros are replaced; a part in no contrast has coefficients of zero
+    zeros: ZeroReplacer
+    centre: np.ndarray
+    coefficients: np.ndarray  # contrasts x parts
+    offsets: np.ndarray
+    inner: np.ndarray  # hidden units x contrasts; a linear model has no hidden units
+    inner_bias: np.ndarray
+    outer: np.ndarray  # contrasts x hidden units
+    outer_bias: np.ndarray
+
+    def values(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
+        """Samples x contrasts: z."""
+        self.zeros.require_counts(table.are_counts[rows])
+        positive = self.zeros.replace(table.take(rows, self.parts).astype(np.float64), table.totals[rows])
+        return _apply(self.coefficients, np.log(positive) - self.centre) + self.offsets
+
+    def weights(self, values: np.ndarray) -> np.ndarray:
+        """Samples x contrasts: w."""
+        return _apply(self.outer, np.maximum(_apply(self.inner, values) + self.inner_bias, 0)) + self.outer_bias
+
+    def contributions(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
+        values = self.values(table, rows)
+        return self.weights(values) * values
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, outer=factor * self.outer, outer_bias=factor * self.outer_bias)
+
+    @classmethod
+    def from_saved(cls, fields: dict[str, Any]) -> Self:
+        contrasts, hidden, zeros = len(fields["terms"]), len(fields["inner_bias"]), fields["zeros"]
+        shapes = {
+            "centre": (len(fields["parts"]),),
+            "coefficients": (contrasts, len(fields["parts"])),
+            "offsets": (contrasts,),
+            "inner": (hidden, contrasts),
+            "inner_bias": (hidden,),
+            "outer": (contrasts, hidden),
+            "outer_bias": (contrasts,),
+        }
+        return cls(
+            intercept=float(fields["intercept"]),
+            terms=fields["terms"],
+            parts=np.array(fields["parts"], np.intp),
+            zeros=ZeroReplacer(zeros["method"], np.array(zeros["limits"]), np.array(zeros["counts"]), zeros["total"]),
+            **{name: np.array(fields[name], float).reshape(shape) for name, shape in shapes.items()},
+        )
+
+
+def _apply(matrix: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """`samples @ matrix.T`. BLAS would round a sample differently alone and in a batch; einsum does not."""
+    return np.einsum("sj,ij->si", samples, matrix)

@@ -1,0 +1,76 @@
+"""What the EBM and DeepCoDA share: their score is a sum that can be read, and saved."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.training import Fit, Training, TrainingSet
+from glassbiome.models.additive import Model
+from glassbiome.models.combining import ModelFit, fit_glass_boxes
+from glassbiome.models.estimator import Learner, sample_index
+from glassbiome.models.saved import SavedModel
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The samples that one part of a study's final model describes."""
+
+    table: Abundances  # closed as the model closes it
+    training: Training  # those that it was fitted on
+    rows: np.ndarray  # all that have the profile
+    names: np.ndarray  # of those rows
+
+
+class GlassBox(Learner):
+    """A learner that fits one profile to one target. `combining.py` makes every other model out of such fits."""
+
+    random_state: int
+
+    @abstractmethod
+    def fit_many(self, table: Abundances, trainings: Sequence[Training]) -> Iterator[Fit]:
+        """An `AdditiveModel` for each training set, in order. A fit depends on the rows of its own set alone."""
+
+    @abstractmethod
+    def result_tables(self, model: Any, samples: Samples) -> dict[str, pd.DataFrame]:
+        """The tables that describe one such model, by the name of their file."""
+
+    def fit_models(self, inputs: Inputs, trainings: Sequence[TrainingSet]) -> Iterator[ModelFit[Model]]:
+        return fit_glass_boxes(self.fit_many, inputs, trainings, self.random_state)
+
+    @property
+    def model_(self) -> Model:
+        """The fitted model as plain arrays."""
+        return self.fit_.model
+
+    @property
+    def intercept_(self) -> float | np.ndarray:
+        """The score of a sample whose contributions are all zero. With three classes or more, each has one."""
+        intercepts = self.model_.intercepts
+        return float(intercepts[0]) if len(intercepts) == 1 else intercepts
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Samples x terms. With `intercept_`, each row sums to the score; so do each class's columns, to its score."""
+        inputs, rows = self._prepared(X)
+        contributions = np.hstack(self.model_.contributions(inputs, rows))
+        return pd.DataFrame(contributions, sample_index(X), list(map(self.model_.label, self.model_.terms)))
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model for `glassbiome predict` and `load_model`, which match features by name."""
+        check_is_fitted(self)
+        SavedModel(self.model_, self.outcome_, self.layout_, {"settings": self.get_params()}).save(folder)
+
+    def only_fit(self) -> Fit:
+        """The fit of a model that has one profile and one score."""
+        if len(self.fit_.parts) != 1:
+            raise AttributeError(
+                "This needs a model of one profile, and of two classes or a number. Use `explain` for any other."
+            )
+        return next(iter(self.fit_.parts.values()))

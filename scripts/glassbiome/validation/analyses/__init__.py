@@ -1,0 +1,1 @@
+"""The analyses. Each reads held-out scores or the data themselves, and writes its tables."""

@@ -1,0 +1,89 @@
+"""Differential abundance: each feature on its own against the outcome. This describes the study; no model reads it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+from scipy.stats import false_discovery_control
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.clinical import Clinical
+from glassbiome.data.outcome import Target
+from glassbiome.data.roster import Roster
+from glassbiome.tables.tsv import write_tsv
+from glassbiome.transforms.clades import Terms
+from glassbiome.validation.feature_tests import Evidence, cohort_evidence, plain_design
+
+_CELLS = 2**22
+_RANKS = ("phylum", "class", "order", "family", "genus", "species")  # any that a model may select
+_FIRST = ["feature", "p_value", "q_value", "log2_fold_change", "log2_fold_change_low", "log2_fold_change_high"]
+
+
+def associate_features(table: Abundances, roster: Roster, covariates: Clinical | None, path: str) -> None:
+    """Write the test of every feature and clade, on the samples that models train on. Each class has its own rows."""
+    terms, tables = Terms(table, _RANKS), []
+    for name, target in roster.outcome.targets.items():
+        found = associations(terms.values, roster.trainable & table.present, target, roster, covariates)
+        tables.append(found.assign(feature=terms.names, **{"class": name}))
+    joined, first = pd.concat(tables), [_FIRST[0], roster.outcome.metric_name, *_FIRST[1:]]
+    write_tsv(joined[[*first, *joined.columns.drop(first)]].sort_values("p_value", kind="stable"), path, "%.5g")
+
+
+def associations(
+    values: np.ndarray, usable: np.ndarray, target: Target, roster: Roster, covariates: Clinical | None = None
+) -> pd.DataFrame:
+    """A row for each column of samples x features: its test, effect sizes and prevalence, overall and by cohort."""
+    width = max(1, _CELLS // len(values))
+    pieces = [
+        _describe(values[usable, first : first + width], np.flatnonzero(usable), target, roster, covariates)
+        for first in range(0, values.shape[1], width)
+    ]
+    table = pd.concat(pieces, ignore_index=True)
+    tested = table["p_value"].notna()
+    table["q_value"] = np.nan
+    table.loc[tested, "q_value"] = false_discovery_control(table.loc[tested, "p_value"].to_numpy())
+    return table
+
+
+def _describe(
+    values: np.ndarray, rows: np.ndarray, target: Target, roster: Roster, covariates: Clinical | None
+) -> pd.DataFrame:
+    target, subjects = target.take(rows), roster.subjects[rows]
+    smallest = np.where(values > 0, values, 1).min(axis=0, initial=1)
+    logs = np.log2(np.maximum(values, smallest / 2))  # absence counts as half the least abundance that was seen
+    cohorts, compared = {}, np.zeros(len(rows), bool)
+    for code, name in enumerate(roster.cohort_names):
+        if target.take(inside := roster.cohorts[rows] == code).varies:
+            adjustments = plain_design(covariates, rows[inside])
+            own = values[inside], logs[inside], target.values[inside] / target.scale, subjects[inside], adjustments
+            cohorts[name], compared = cohort_evidence(*own), compared | inside
+    overall = sum(cohorts.values(), Evidence.none(values.shape[1]))
+    with np.errstate(invalid="ignore", divide="ignore"):  # a constant feature, or no cohort to compare within
+        metrics = {name: target.metric_of_ranks(*each.ranks) for name, each in cohorts.items()}
+        change, error = overall.fold_change
+        table = {
+            target.metric_name: target.metric_of_ranks(*overall.ranks),
+            "p_value": 2 * ndtr(-np.abs(overall.z)),
+            "log2_fold_change": change,
+            "log2_fold_change_low": change + ndtri(0.025) * error,
+            "log2_fold_change_high": change + ndtri(0.975) * error,
+            "prevalence_change": overall.prevalence_change,
+            **dict(_levels(values[compared], target.take(compared), subjects[compared])),
+            "cohorts_higher": sum((each > target.chance for each in metrics.values()), np.zeros(len(change), int)),
+            "cohorts_lower": sum((each < target.chance for each in metrics.values()), np.zeros(len(change), int)),
+        }
+        table |= {f"{target.metric_name}:{name}": each for name, each in metrics.items()}
+        for name, each in cohorts.items():
+            table[f"log2_fold_change:{name}"], table[f"standard_error:{name}"] = each.fold_change
+    return pd.DataFrame(table)
+
+
+def _levels(values: np.ndarray, target: Target, subjects: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """Prevalence and mean abundance at each end of the outcome. A subject's samples share one subject's weight."""
+    strata = target.strata
+    for name, stratum in zip(target.ends, (strata.max(initial=0), strata.min(initial=0)), strict=True):
+        members = strata == stratum
+        weights = (1 / np.bincount(subjects[members], minlength=1)[subjects[members]]).astype(values.dtype)
+        yield f"prevalence_{name}", weights @ (values[members] > 0) / weights.sum()
+        yield f"mean_{name}", weights @ values[members] / weights.sum()
