@@ -90,34 +90,56 @@ properties:
     default: {}
     properties:
       ebm: &ebm
-        description: Settings of this Explainable Boosting Machine.
+        description: Settings of this Explainable Boosting Machine. The defaults given are those of `ebm`.
         type: object
         additionalProperties: false
         properties:
+          panel_size:
+            description: Reduce the model to at most this many monotone terms. 20 for `ebm_panel`, otherwise no limit.
+            type: integer
+            minimum: 1
+            maximum: 100
           ranks:
-            description: Higher taxa that may be selected beside the features.
+            description: Higher taxa that are terms beside the features. Genus and family by default.
             type: array
             items:
               enum: [phylum, class, order, family, genus, species]
-          screen_scale: {description: The scale of the screening test., enum: [eighth_root, log_ppm]}
-          by_cohort: &by_cohort {description: Compare cases with controls of their own cohort only., type: boolean}
-          fdr: {description: The screen's false discovery rate., type: number, exclusiveMinimum: 0, maximum: 1}
-          min_features: {description: The fewest terms kept., type: integer, minimum: 1}
-          max_features: {description: The most terms kept., type: integer, minimum: 1}
+          by_cohort: &by_cohort {description: Compare samples only within their cohort. True by default., type: boolean}
+          max_features: {description: The most terms kept. 400 by default., type: integer, minimum: 1}
           bins:
-            description: Quantile bins; paper is 2 for taxa and 20 otherwise.
+            description: Quantile bins; paper is 2 for taxa and 20 otherwise. 8 by default.
             anyOf: [{type: integer, minimum: 2}, {const: paper}]
-          zero_bin: {description: Give absence its own bin., type: boolean}
-          monotone: {description: Let each shape only rise or only fall., type: boolean}
-          rounds: {description: The most rounds of boosting., type: integer, minimum: 1}
-          smoothing_rounds: {description: How many of them cut at random., type: integer, minimum: 0}
-          learning_rate: &rate {description: The size of each step., type: number, exclusiveMinimum: 0}
-          max_leaves: {description: Leaves in each tree., type: integer, minimum: 2}
-          min_samples_leaf: &leaf {description: The fewest samples in a leaf., type: integer, minimum: 1}
-          shrinkage: {description: The L1 penalty that flattens weak terms., type: number, minimum: 0}
-          bags: {description: Models that are averaged., type: integer, minimum: 1}
-          validation_size: {description: The share of subjects that a bag stops on., type: number, minimum: 0, maximum: 0.5}
-          early_stopping_rounds: {description: Rounds without a gain before a bag stops., type: integer, minimum: 0}
+          zero_bin:
+            description: Give absence its own bin, and take the quantiles among carriers. True by default.
+            type: boolean
+          monotone: {description: Let each shape only rise or only fall. False by default., type: boolean}
+          rounds: {description: "Rounds of boosting. 6 by default, or 3 in interpret's booster.", type: integer, minimum: 1}
+          learning_rate:
+            description: The size of each round's step. 0.03 by default, or 0.08 in interpret's booster.
+            type: number
+            exclusiveMinimum: 0
+          folds:
+            description: Bags that each leave out one fold, whose scores calibrate the model. 4 by default.
+            type: integer
+            minimum: 2
+            maximum: 20
+          fdr:
+            description: Boost only terms that pass this false discovery rate. None by default, or 0.5 in interpret's booster.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1
+          min_features: {description: The fewest terms kept under `fdr`. 20 by default., type: integer, minimum: 1}
+          screen_scale: {description: The scale of the screening test; the first by default., enum: [eighth_root, log_ppm]}
+          smoothing_rounds:
+            description: Rounds that cut at random (3). This and each setting below selects interpret's slower booster.
+            type: integer
+            minimum: 0
+          max_leaves: {description: Leaves in each of interpret's trees (3)., type: integer, minimum: 2}
+          min_samples_leaf: {description: The fewest samples in one of its leaves (2)., type: integer, minimum: 1}
+          shrinkage: {description: Its L1 penalty on each step (0.1)., type: number, minimum: 0}
+          bags: {description: Its models that are averaged (1)., type: integer, minimum: 1}
+          validation_size: {description: The share of subjects that a bag stops on (0)., type: number, minimum: 0, maximum: 0.5}
+          early_stopping_rounds: {description: Rounds without a gain before a bag stops (50)., type: integer, minimum: 0}
       ebm_paper: *ebm
       deepcoda: &deepcoda
         description: Settings of this DeepCoDA model.
@@ -140,7 +162,7 @@ properties:
           loss: {description: What training minimises., enum: [cross_entropy, squared_error]}
           epochs: {description: Passes over the training rows., type: integer, minimum: 1}
           batch_size: {description: Rows in each step; null for all., type: [integer, "null"], minimum: 1}
-          learning_rate: *rate
+          learning_rate: {description: The size of each step., type: number, exclusiveMinimum: 0}
           memory_mb: {description: The memory of the models that train together., type: number, exclusiveMinimum: 0}
       deepcoda_linear: *deepcoda
       deepcoda_paper: *deepcoda
@@ -153,7 +175,7 @@ properties:
             description: What the baseline is fitted on.
             enum: [proportions, log, clr, principal_balances, distal_balances]
           trees: {description: How many trees., type: integer, minimum: 1}
-          min_samples_leaf: *leaf
+          min_samples_leaf: {description: The fewest samples in a leaf., type: integer, minimum: 1}
       lasso:
         description: Settings of the lasso.
         type: object

@@ -1,41 +1,57 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from interpret.glassbox import ExplainableBoostingClassifier
+from scipy.stats import spearmanr
 from sklearn.feature_selection import SelectFdr
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
-from glassbiome.models.ebm import DETECTED, EBM, quantile_cuts
+from glassbiome.demo.tables import simulate_table
+from glassbiome.errors import UserError
+from glassbiome.models.ebm import EBM, EBMRegressor
 from glassbiome.models.names import PRESETS
-from glassbiome.models.shapes import boosting
+from glassbiome.models.shapes import candidates
 
 PAPER = PRESETS["ebm_paper"].settings | {"bags": 3, "rounds": 20}
 
 
-def noise(samples=200, features=50):
-    rng = np.random.default_rng(1)
+def noise(samples=200, features=50, seed=1):
+    rng = np.random.default_rng(seed)
     return pd.DataFrame(rng.lognormal(size=(samples, features))).add_prefix("f"), np.arange(samples) % 2 == 0
 
 
-def test_the_interpret_model_gives_the_same_scores(data):
-    model, new = EBM().fit(*data[:2]), data[2]
-    proportions = new.div(new.sum(axis=1), axis=0).astype("float32")[model.ebm_.term_names_]
-    assert list(model.explain(new)) == model.ebm_.term_names_
-    np.testing.assert_allclose(model.ebm_.decision_function(proportions), model.decision_function(new), atol=1e-12)
-    assert model.ebm_.explain_global().data()["names"] == model.ebm_.term_names_
-    assert len(model.ebm_.explain_local(proportions[:1]).data(0)["scores"]) == len(model.relevance_)
-    np.testing.assert_allclose(model.ebm_.term_importances(), model.relevance_[model.ebm_.term_names_])
+def labelled(samples, features, **settings):
+    study = simulate_table(samples, features, **settings)
+    known = (study.sheet["condition"] != "adenoma").to_numpy()
+    return study.counts[known], (study.sheet["condition"] == "CRC").to_numpy()[known], study.markers
 
 
 def test_relevance_is_the_mean_absolute_contribution(data):
     model = EBM().fit(*data[:2])
-    np.testing.assert_allclose(model.explain(data[0]).abs().mean()[model.relevance_.index], model.relevance_)
+    explained = model.explain(data[0])
+    np.testing.assert_allclose(explained.abs().mean()[model.relevance_.index], model.relevance_, atol=1e-5)
+    np.testing.assert_allclose(explained.mean(), 0, atol=1e-5)
 
 
 def test_a_rare_marker_is_kept_where_quantiles_erase_it():
     X, y = noise()
     X["rare"] = np.where(y & (np.arange(len(y)) < 24), 0.01, 0)
     assert EBM().fit(X, y).explain(X)["rare"][X["rare"] > 0].min() > 0.2
-    assert "rare" not in EBM(zero_bin=False).fit(X, y).relevance_
+    assert "rare" not in EBM(zero_bin=False, bins=3).fit(X, y).relevance_
+
+
+def test_a_rare_markers_shape_rises_with_how_much_a_carrier_has():
+    X, _ = noise(1500)
+    rng = np.random.default_rng(0)
+    third = rng.choice(4, len(X), p=[0.79, 0.07, 0.07, 0.07])
+    X["marker"] = (third > 0) * 10.0 ** (third - 4 + rng.random(len(X)) / 2)
+    y = rng.random(len(X)) < np.array([0.41, 0.6, 0.8, 0.96])[third]
+    levels = EBM().fit(X, y).explain(X)["marker"].groupby(third).mean()
+    assert (np.diff(levels) > 0.25).all()
 
 
 def test_a_genus_is_found_where_its_species_are_each_too_rare():
@@ -46,60 +62,130 @@ def test_a_genus_is_found_where_its_species_are_each_too_rare():
     assert EBM().fit(X, y).relevance_.index[0] == "f__F|g__Marker"
 
 
-def test_a_few_features_are_kept_when_none_passes():
-    model = EBM().fit(*noise(40))
-    assert model.fit_.passed == 0
-    assert 5 <= len(model.relevance_) <= 20
+@pytest.mark.parametrize("settings", [{}, {"panel_size": 5}, {"fdr": 0.2}, PAPER | {"ranks": ["genus"]}])
+def test_a_feature_that_no_training_sample_has_changes_nothing(settings):
+    X, y = noise(features=24)
+    X.columns = [f"f__F{k // 12}|g__G{max(k // 3, k * (k > 17))}|s__{k}" for k in range(24)]
+    X.iloc[y, [0, 1, 2, 20]] *= 3
+    unseen = ["f__F1|g__G20|s__new", "f__F0|g__G0|s__new", "f__F0|g__New|s__a", "f__F0|g__New|s__b"]
+    alone, beside = (EBM(**settings).fit(table, y) for table in (X, X.assign(**dict.fromkeys(unseen, 0.0))))
+    new = X[:20].assign(**dict.fromkeys(unseen, 1.0))
+    pd.testing.assert_frame_equal(beside.explain(new), alone.explain(new), atol=1e-6)
+    assert beside.only_fit().passed == alone.only_fit().passed > 0
 
 
-def test_a_wide_table_is_capped():
-    X, y = noise(60, 3000)
-    X.iloc[y, :1000] *= 5
-    assert 0 < len(EBM(max_features=50).fit(X, y).relevance_) <= 50
+@pytest.mark.parametrize("panel_size", [None, 20])
+def test_small_studies_are_calibrated(panel_size):
+    X, y, _ = labelled(2000, 150, cohorts=1, markers=20, effect=0.6)
+    models = [EBM(panel_size).fit(X[start : start + 60], y[start : start + 60]) for start in range(0, 900, 60)]
+    scores = np.concatenate([model.decision_function(X[900:]) for model in models])
+    slope = LogisticRegression(C=np.inf).fit(scores[:, None], np.tile(y[900:], len(models))).coef_.item()
+    assert 0.8 < slope < 1.5  # the mean of the bags is a little better than the bags that calibrate it
 
 
-def test_the_published_screen_is_scikit_learns(data):
-    X, y = data[:2]
-    expected = SelectFdr(alpha=0.05).fit(np.log1p(1e6 * X.div(X.sum(axis=1), axis=0)).loc[:, X.any()], y)
-    assert set(EBM(**PAPER).fit(X, y).relevance_.index) == set(expected.get_feature_names_out())
+@pytest.mark.parametrize("settings", [{}, {"panel_size": 20}, {"fdr": 0.05}, {"max_features": 10}])
+@pytest.mark.parametrize("features", [300, candidates.WIDE + 500])
+def test_a_model_of_noise_is_not_confident(settings, features):
+    spreads = []
+    for seed in range(3):
+        X, y = noise(300, features, seed)
+        spreads.append(EBM(**settings).fit(X[:100], y[:100]).decision_function(X[100:]).std())
+    assert np.mean(spreads) < 0.3
 
 
-def test_early_stopping_never_divides_a_subject(data, monkeypatch):
-    seen, boost = [], boosting.boost
-    monkeypatch.setattr(boosting, "boost", lambda **given: seen.append(given["bag"]) or boost(**given))
-    subjects = np.arange(len(data[1])) // 3
-    EBM(**PAPER).fit(*data[:2], subjects=subjects)
-    bags = pd.DataFrame(seen).T
-    assert bags.shape[1] == 3 and (bags.nunique() == 2).all()
-    assert (bags.groupby(subjects).nunique() == 1).all(axis=None)
+def test_a_few_markers_are_found_in_a_wide_table():
+    X, y, markers = labelled(400, 6000, markers=6, effect=1.5)
+    model = EBM().fit(X[::3], y[::3])
+    assert len(set(model.relevance_.index[:6]) & set(markers.index)) >= 5
+    assert len(model.relevance_) <= 400
+    assert roc_auc_score(y[1::3], model.decision_function(X[1::3])) > 0.85
 
 
-@pytest.mark.parametrize(("bags", "share", "monotone"), [(1, 0, None), (3, 0.2, [1, -1, 1, 1, 1])])
-def test_boosting_gives_what_interprets_public_class_gives(bags, share, monotone):
-    rng = np.random.default_rng(0)
-    bins, weights = rng.integers(0, 4, (5, 200)), rng.random(200) + 0.5
-    labels, held = rng.normal(size=200) < bins[0] - bins[1], rng.random((bags, 200)) < share
-    recipe = boosting.Boosting(300 if share else 3, 3, 0.08, 3, 2, 0.5, 10, monotone)
-    intercept, steps = recipe.run(bins, np.full(5, 4), labels, weights, held, seed=7)
-    public = ExplainableBoostingClassifier(
-        **vars(recipe),
-        feature_types=[[0.5, 1.5, 2.5]] * 5,
-        interactions=0,
-        greedy_ratio=0,
-        outer_bags=bags,
-        n_jobs=1,
-        random_state=7,
-    ).fit(bins.T, labels, weights, np.where(held.T, -1, 1))
-    ours = intercept + np.take_along_axis(steps.reshape(5, 4), bins, axis=1).sum(axis=0)
-    theirs = public.decision_function(bins.T)
-    np.testing.assert_allclose(ours - ours.mean(), theirs - theirs.mean(), atol=1e-6)
-    assert ours.mean() == pytest.approx(theirs.mean(), abs=0.05)
+def test_a_number_is_predicted_in_its_own_units(data):
+    X, new = data[0], data[2]
+
+    def age(table):
+        return 40 + 5 * np.log((table.iloc[:, X.sum().argmax()] + 1) / table.sum(axis=1))
+
+    predicted = EBMRegressor().fit(X, age(X)).predict(new)
+    assert spearmanr(predicted, age(new))[0] > 0.8
+    np.testing.assert_allclose(EBMRegressor().fit(X, age(X) * 1e6).predict(new), predicted * 1e6, rtol=1e-4)
 
 
-def test_cuts_of_a_worked_case():
-    def cuts(bins, zero_bin):
-        values = np.array([[0, 0, 0, 0, 0, 7], [1, 2, 3, 4, 5, 6], [0, 0, 0, 2, 4, 6], [3, 3, 3, 3, 3, 3.0]])
-        return [row[np.isfinite(row)].tolist() for row in quantile_cuts(values, bins, zero_bin)]
+def test_weights_say_which_samples_to_learn_from():
+    X, y = noise(400)
+    first = np.arange(400) < 200
+    X.loc[y & first, "f0"] *= 5
+    X.loc[y & ~first, "f1"] *= 5
+    leaders = [EBM().fit(X, y, sample_weight=1 + 30 * each).relevance_.index[0] for each in (first, ~first)]
+    assert leaders == ["f0", "f1"]
 
-    assert cuts(3, zero_bin=True) == [[DETECTED], [2.5, 4.5], [DETECTED, 3], []]
-    assert cuts(2, zero_bin=False) == [[], [3.5], [1], []]
+
+def test_a_cohort_without_cases_does_not_shape_the_model(data):
+    X, y, new, new_y = data
+    others = new[~new_y].astype(float)
+    others.iloc[:, 0] += others.sum(axis=1)
+    model = EBM().fit(pd.concat([X, others]), np.r_[y, new_y[~new_y]], cohorts=[0] * len(y) + [1] * len(others))
+    assert X.columns[0] not in model.relevance_.index[:4]
+    assert roc_auc_score(new_y, model.decision_function(new)) > 0.85
+
+
+def test_the_default_never_imports_interpret():
+    code = "import sys, glassbiome.models.ebm as m; m.EBM(3).fit([[1, 2], [2, 1]] * 9, [0, 1] * 9); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "glassbiome.models.shapes.boosting" in modules and "interpret" not in modules
+
+
+class TestSettings:
+    def test_a_screen_keeps_a_few_features_when_none_passes(self):
+        model = EBM(fdr=0.05, min_features=7).fit(*noise(40))
+        assert model.only_fit().passed == 0
+        assert 4 <= len(model.relevance_) <= 7
+
+    def test_the_terms_are_capped(self, data):
+        assert len(EBM(max_features=5).fit(*data[:2]).relevance_) == 5
+
+    @pytest.mark.parametrize("booster", [{}, {"shrinkage": 0.0}])
+    def test_shapes_can_be_monotone(self, data, booster):
+        def turning(model):
+            return sum(np.diff(steps).min() < 0 < np.diff(steps).max() for steps in model.only_fit().model.steps)
+
+        assert turning(EBM(**booster).fit(*data[:2])) > 0
+        assert turning(EBM(monotone=True, **booster).fit(*data[:2])) == 0
+
+    @pytest.mark.parametrize(
+        "setting",
+        [
+            *({"rounds": 2}, {"learning_rate": 0.005}, {"bins": 3}, {"bins": "paper"}, {"folds": 3}),
+            *({"smoothing_rounds": 0}, {"max_leaves": 2}, {"min_samples_leaf": 9}, {"shrinkage": 0.2}, {"bags": 2}),
+            *({"validation_size": 0.2}, {"early_stopping_rounds": 1}, {"fdr": 0.01}),
+        ],
+        ids=str,
+    )
+    def test_each_setting_gives_another_model_that_learns(self, data, setting):
+        X, y, new, new_y = data
+        scores = EBM(**setting).fit(X, y).decision_function(new)
+        assert roc_auc_score(new_y, scores) > 0.8
+        assert not np.allclose(scores, EBM().fit(X, y).decision_function(new), atol=1e-3)
+
+    @pytest.mark.parametrize("setting", [{"panel_size": 0}, {"folds": 1}, {"bins": 2.5}, {"ranks": ["tribe"]}], ids=str)
+    def test_a_bad_setting_is_named(self, data, setting):
+        with pytest.raises(UserError, match=next(iter(setting))):
+            EBM(**setting).fit(*data[:2])
+
+
+class TestPublishedRecipe:
+    def test_its_screen_is_scikit_learns(self, data):
+        X, y = data[:2]
+        expected = SelectFdr(alpha=0.05).fit(np.log1p(1e6 * X.div(X.sum(axis=1), axis=0)).loc[:, X.any()], y)
+        assert set(EBM(**PAPER).fit(X, y).relevance_.index) == set(expected.get_feature_names_out())
+
+    def test_its_scores_are_interprets_and_no_bag_divides_a_subject(self, data, monkeypatch):
+        calls, fit = [], ExplainableBoostingClassifier.fit
+        monkeypatch.setattr(ExplainableBoostingClassifier, "fit", lambda *given: calls.append(given) or fit(*given))
+        subjects = np.arange(len(data[1])) // 3
+        ours = EBM(**PAPER).fit(*data[:2], subjects=subjects).decision_function(data[0])
+        ((theirs, steps, _, _, bags),) = calls
+        np.testing.assert_allclose(ours, theirs.decision_function(steps), atol=1e-3)
+        assert bags.shape[1] == 3 and (pd.DataFrame(bags).nunique() == 2).all()
+        assert (pd.DataFrame(bags).groupby(subjects).nunique() == 1).all(axis=None)

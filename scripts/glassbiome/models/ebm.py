@@ -1,156 +1,211 @@
-"""The Explainable Boosting Machine: screening and binning are ours, boosting is interpret's."""
+"""The Explainable Boosting Machine: a score that adds up one step function for each term."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
-from interpret.glassbox import ExplainableBoostingClassifier
+from sklearn.utils.validation import check_is_fitted
 
 from glassbiome.data.abundances import Abundances, take
-from glassbiome.data.folds import hold_out
 from glassbiome.data.training import Fit, Training
 from glassbiome.errors import UserError
-from glassbiome.models.estimator import Classifier, Regressor
+from glassbiome.models.estimator import Classifier, Regressor, sample_index
 from glassbiome.models.glass_box import GlassBox, Samples
 from glassbiome.models.names import paper_bins
-from glassbiome.models.shapes.boosting import Boosting, as_interpret_model
+from glassbiome.models.shapes import candidates
+from glassbiome.models.shapes.bags import Bags
+from glassbiome.models.shapes.boosting import boost, stump_rates, stump_variances
 from glassbiome.models.shapes.model import ShapeModel
-from glassbiome.models.shapes.tables import shape_table
+from glassbiome.models.shapes.panel import reduce_to_panel
+from glassbiome.models.shapes.shapes import ShapeFit, Shapes
+from glassbiome.models.shapes.stumps import Stumps
+from glassbiome.models.shapes.tables import points_tables, shape_table
 from glassbiome.tables.lineages import RANKS
 from glassbiome.tables.profiles import profile_kind
-from glassbiome.transforms.clades import Terms
+from glassbiome.transforms.bins import graded_cuts, quantile_cuts
+from glassbiome.transforms.clades import Terms, sum_members
 from glassbiome.transforms.screening import Screen, eighth_root, log_ppm, screen
 
+if TYPE_CHECKING:
+    from glassbiome.models.shapes.viewer import ClassifierView, RegressorView
+
 _TRANSFORMS = {"eighth_root": eighth_root, "log_ppm": log_ppm}
-REPORTED_FDR = 0.05  # a fit says how many terms pass this, since noise often passes a loose screen
-DETECTED = float(np.finfo(np.float32).tiny)  # the cut between absent and present
-
-
-@dataclass(frozen=True, kw_only=True)
-class _ShapeFit(Fit):
-    counts: list[np.ndarray]  # the training rows in each step
-    bounds: np.ndarray  # each term's least and greatest proportion there
+REPORTED_FDR = 0.05  # a fit says how many terms pass this, since a model can be fitted to noise too
+INTERPRET_FDR = 0.5  # interpret's booster is too slow for every term
+_OWN_DEFAULTS = {"rounds": 6, "learning_rate": 0.03}
+_INTERPRET_DEFAULTS = {"rounds": 3, "learning_rate": 0.08}
+_INTERPRET_ONLY = {
+    "smoothing_rounds": 3,
+    "max_leaves": 3,
+    "min_samples_leaf": 2,
+    "shrinkage": 0.1,
+    "bags": 1,
+    "validation_size": 0.0,
+    "early_stopping_rounds": 50,
+}
 
 
 @dataclass(eq=False, repr=False)
 class EBMLearner(GlassBox):
-    """Log-odds = intercept + a step function of each selected feature's proportion.
+    """Score = intercept + a step function of each term's proportion. docs/models.md gives the defaults' reasons.
 
     Parameters
     ----------
-    ranks : the higher taxa that may be selected beside the features, where names carry a lineage.
-    screen_scale : the scale of the screening test, "eighth_root" or "log_ppm".
-    by_cohort : screen and weight rows so that a feature that only marks a cohort earns nothing.
-    fdr, min_features, max_features : keep what passes this false discovery rate, within these bounds.
+    panel_size : reduce the model to at most this many monotone terms, whose steps are whole points.
+    ranks : the higher taxa that are terms beside the features, where names carry a lineage.
+    by_cohort : compare samples only within their cohort, so that a feature that only marks a cohort earns nothing.
+    max_features : the most terms in the model.
     bins : how many quantile bins; "paper" is 2 for taxa and 20 for anything else.
-    zero_bin : give absence a bin of its own, without which quantiles erase a rare marker.
-    monotone : let each shape only rise or only fall, as its screening test did.
-    rounds, smoothing_rounds, learning_rate, max_leaves, min_samples_leaf : interpret's boosting.
-    shrinkage : the L1 penalty on each step, times the root of the rows, as noise is. It flattens weak terms, which
-        are then dropped, so the screen can be loose.
-    bags, validation_size, early_stopping_rounds : each bag holds out this share of subjects, to stop on.
+    zero_bin : give absence a bin of its own, and take the quantiles among the samples that have the term.
+    monotone : let each shape only rise or only fall.
+    rounds, learning_rate : the length of the boosting, and of each round's step.
+    folds : how many bags. Each leaves out one fold of the subjects, whose scores calibrate the model.
+    fdr, min_features, screen_scale : boost only what passes a test on this scale ("eighth_root" or "log_ppm") at
+        this false discovery rate, or else the strongest `min_features`.
+    smoothing_rounds, max_leaves, min_samples_leaf, shrinkage, bags, validation_size, early_stopping_rounds :
+        settings of interpret's booster. Giving any of them selects it. `shrinkage` is the L1 penalty on each step,
+        over the root of the rows. Each of `bags` holds out `validation_size` of the subjects, to stop on.
     """
 
-    ranks: Sequence[str] = ("genus",)
-    screen_scale: str = "eighth_root"
+    panel_size: int | None = None
+    ranks: Sequence[str] = ("genus", "family")
     by_cohort: bool = True
-    fdr: float = 0.5
-    min_features: int = 20
     max_features: int = 400
-    bins: int | str = 3
+    bins: int | str = 8
     zero_bin: bool = True
     monotone: bool = False
-    rounds: int = 3
-    smoothing_rounds: int = 3
-    learning_rate: float = 0.08
-    max_leaves: int = 3
-    min_samples_leaf: int = 2
-    shrinkage: float = 0.1
-    bags: int = 1
-    validation_size: float = 0.0
-    early_stopping_rounds: int = 50
+    rounds: int | None = None
+    learning_rate: float | None = None
+    folds: int = 4
+    fdr: float | None = None
+    min_features: int = 20
+    screen_scale: str = "eighth_root"
+    smoothing_rounds: int | None = None
+    max_leaves: int | None = None
+    min_samples_leaf: int | None = None
+    shrinkage: float | None = None
+    bags: int | None = None
+    validation_size: float | None = None
+    early_stopping_rounds: int | None = None
     random_state: int = 0
 
     def terms(self, table: Abundances) -> Terms:
         return Terms(table, self.ranks)
 
     def fit_many(self, table: Abundances, trainings: Sequence[Training]) -> Iterator[Fit]:
-        if self.screen_scale not in _TRANSFORMS or not set(self.ranks) <= set(RANKS):
-            raise UserError(f"screen_scale must be one of {list(_TRANSFORMS)}, and ranks some of {list(RANKS)}.")
+        return (fit for (fit,) in self.fit_sizes(table, trainings, [self.panel_size]))
+
+    def fit_sizes(
+        self, table: Abundances, trainings: Sequence[Training], sizes: Sequence[int | None]
+    ) -> Iterator[list[Fit]]:
+        """For each training set, a panel of each size from one round of boosting. None is the full model."""
+        self._check_settings()
         terms = self.terms(table)
         bins = paper_bins(profile_kind(table.features)) if self.bins == "paper" else int(self.bins)
-        screens = screen(terms.values, trainings, _TRANSFORMS[self.screen_scale], self.by_cohort)
-        for training, screened in zip(trainings, screens, strict=True):
-            yield self._fit_one(terms, training, screened, bins)
+        every_bags = [Bags(training, self.folds, self.by_cohort, self.random_state) for training in trainings]
+        screens_bags = not self._uses_interpret and (self.fdr or len(terms.names) > candidates.WIDE)
+        folds = [bags.folds for bags in every_bags] if screens_bags else None
+        screens = screen(terms.values, trainings, _TRANSFORMS[self.screen_scale], self.by_cohort, folds)
+        binned_from: list[np.ndarray] = []
+        for training, bags, screened in zip(trainings, every_bags, screens, strict=True):
+            seen = table.seen(training.rows)
+            screened = screened.among(terms.available(seen))
+            chosen = self._candidates(screened, training)
+            # The shuffles of a permutation test follow each other, and have the same samples and terms.
+            if not (binned_from and all(map(np.array_equal, binned_from, (training.rows, chosen.terms)))):
+                binned_from = [training.rows, chosen.terms]
+                values = take(terms.values, *binned_from)
+                stumps = Stumps(values, (graded_cuts if self.zero_bin else quantile_cuts)(values, bins))
+            full = self._boost(stumps, chosen, bags, training, screened)
+            passed = screened.passing(min(self.fdr or 1, REPORTED_FDR))
+            models = [full if size is None else reduce_to_panel(full, bags, terms, size) for size in sizes]
+            yield [shapes.as_fit(self._calibration(shapes, bags), terms, seen, training, passed) for shapes in models]
 
     def result_tables(self, model: ShapeModel, samples: Samples) -> dict[str, pd.DataFrame]:
-        return {"shapes.tsv": shape_table(model, samples)}
+        return {"shapes.tsv": shape_table(model, samples)} | (points_tables(model, samples) if self.panel_size else {})
 
     @property
-    def ebm_(self) -> ExplainableBoostingClassifier:
-        """The fitted interpret model, for interpret's viewers.
+    def ebm_(self) -> "ClassifierView | RegressorView":
+        """The model as one of interpret's classes. To draw its explanations, install plotly.
 
-        Its inputs are the proportions of the selected terms, in the order of `explain`'s columns.
+        Its methods take a table like the one that was fitted, or the proportions of its terms.
         """
-        fit = cast(_ShapeFit, self.only_fit())
-        return as_interpret_model(fit.model, fit.counts, fit.bounds)
+        check_is_fitted(self)
+        fit = cast(ShapeFit, self.only_fit())
+        from glassbiome.models.shapes.viewer import as_interpret_model
 
-    def _fit_one(self, terms: Terms, training: Training, screened: Screen, bins: int) -> Fit:
-        count = min(max(screened.passing(self.fdr), self.min_features), self.max_features)
-        chosen = screened.top(count if training.fixed_terms is None else len(training.fixed_terms))
-        values = take(terms.values, training.rows, chosen).T
-        cuts = quantile_cuts(values, bins, self.zero_bin)
-        varying = np.isfinite(cuts).any(axis=1)
-        chosen, values, cuts = chosen[varying], values[varying], cuts[varying]
-        direction = np.sign(screened.z[chosen]).astype(int)
-        sizes = np.isfinite(cuts).sum(axis=1) + 1
-        binned = sum((values >= cut[:, None] for cut in cuts.T), np.zeros(values.shape, np.int16))
-        intercept, steps = self._boost(binned, sizes, training, direction)
+        return as_interpret_model(fit, getattr(self, "classes_", None), copy(self)._term_values)
 
-        # Steps lie end to end, so that every term is centred on the training rows and measured at once.
-        term_of, starts = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes) - sizes
-        counts = np.bincount((binned + starts[:, None]).ravel(), minlength=len(steps))
-        means = np.bincount(term_of, steps * counts) / len(training.rows)
-        steps = steps - means[term_of]
-        relevance = np.bincount(term_of, np.abs(steps) * counts) / len(training.rows)
-        kept = np.flatnonzero(relevance > 1e-12)
-        spans = [slice(starts[term], starts[term] + sizes[term]) for term in kept]
-        model = ShapeModel(
-            intercept=intercept + float(means.sum()),
-            terms=[terms.names[term] for term in chosen[kept]],
-            members=[terms.members(term) for term in chosen[kept].tolist()],
-            cuts=[cuts[term, : sizes[term] - 1] for term in kept],
-            steps=[steps[span] for span in spans],
-        )
-        passed = screened.passing(min(self.fdr, REPORTED_FDR))
-        bounds = np.column_stack([values.min(axis=1), values.max(axis=1)])[kept].astype(np.float64)
-        measures = chosen[kept], relevance[kept], direction[kept], passed
-        return _ShapeFit(model, *measures, counts=[counts[span] for span in spans], bounds=bounds)
+    def _term_values(self, X: Any) -> pd.DataFrame:
+        model = self.only_fit().model
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            are_terms = set(X.columns) == set(model.terms) != set(self.feature_names_in_)
+        else:
+            are_terms = not isinstance(X, Mapping) and np.shape(X)[1] == len(model.terms) != len(self.features_)
+        if are_terms:
+            return X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=model.terms)
+        inputs, rows = self._prepared(X)
+        (table,) = inputs.closed_over(self.model_.seen, rows).profiles.values()
+        return pd.DataFrame(sum_members(table, rows, model.members), sample_index(X), model.terms, dtype=float)
+
+    @property
+    def _uses_interpret(self) -> bool:
+        return any(getattr(self, name) is not None for name in _INTERPRET_ONLY)
+
+    def _check_settings(self) -> None:
+        if self.screen_scale not in _TRANSFORMS or not set(self.ranks) <= set(RANKS):
+            raise UserError(f"screen_scale must be one of {list(_TRANSFORMS)}, and ranks some of {list(RANKS)}.")
+        for name, least in {"panel_size": 1, "max_features": 1, "rounds": 1, "folds": 2, "bins": 2}.items():
+            value = getattr(self, name)
+            if value not in (None, "paper") and not (isinstance(value, int | np.integer) and value >= least):
+                raise UserError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+    def _settings(self, defaults: dict[str, Any]) -> dict[str, Any]:
+        return {name: value if (given := getattr(self, name)) is None else given for name, value in defaults.items()}
+
+    def _candidates(self, screened: Screen, training: Training) -> candidates.Candidates:
+        fdr = self.fdr or (INTERPRET_FDR if self._uses_interpret else None)
+        if training.fixed_terms is None and fdr:
+            return candidates.passing(screened, fdr, self.min_features, self.max_features)
+        screened = screened.among(screened.carriers >= min(candidates.FEWEST_CARRIERS, len(training.rows) // 8))
+        if training.fixed_terms is None and np.count_nonzero(~np.isnan(screened.z)) > candidates.WIDE:
+            return candidates.shortlist(screened)
+        return candidates.every_term(screened, 0 if self._uses_interpret else self.folds)
 
     def _boost(
-        self, bins: np.ndarray, sizes: np.ndarray, training: Training, direction: np.ndarray
-    ) -> tuple[float, np.ndarray]:
-        if not len(bins):
-            return training.baseline, np.zeros(0)
-        weights = training.balancing_weights if self.by_cohort else np.ones(len(training.rows))
-        bins, training, weights = bins[:, weights > 0], training.subset(weights > 0), weights[weights > 0]
-        held = np.zeros((self.bags, len(weights)), bool)
-        if self.validation_size:  # interpret's own bags would divide a subject
-            rng, strata = np.random.default_rng(self.random_state), training.outcome.strata
-            held[:] = [hold_out(training.subjects, strata, self.validation_size, rng) for _ in range(self.bags)]
-        boosting = Boosting(
-            max_rounds=self.rounds,
-            smoothing_rounds=self.smoothing_rounds,
-            learning_rate=self.learning_rate,
-            max_leaves=self.max_leaves,
-            min_samples_leaf=self.min_samples_leaf,
-            reg_alpha=self.shrinkage * np.sqrt(len(weights)),
-            early_stopping_rounds=self.early_stopping_rounds,
-            monotone_constraints=direction.tolist() if self.monotone else None,
-        )
-        return boosting.run(bins, sizes, training.outcome.values, weights, held, self.random_state)
+        self, stumps: Stumps, chosen: candidates.Candidates, bags: Bags, training: Training, screened: Screen
+    ) -> Shapes:
+        variances = stump_variances(stumps, bags)
+        if self._uses_interpret:
+            # Importing interpret takes longer than hundreds of default fits.
+            from glassbiome.models.shapes.interpret_booster import boost_in_interpret
+
+            settings = self._settings(_INTERPRET_DEFAULTS | _INTERPRET_ONLY)
+            jumps = boost_in_interpret(
+                stumps,
+                variances[..., 0] > 0,
+                training,
+                training.balancing_weights if self.by_cohort else training.weights,
+                np.sign(screened.z[chosen.terms]).astype(int) if self.monotone else None,
+                max_rounds=settings.pop("rounds"),
+                random_state=self.random_state,
+                **settings,
+            )
+            return Shapes(chosen.terms, stumps, variances, jumps)
+        rounds, learning_rate = self._settings(_OWN_DEFAULTS).values()
+        rates = stump_rates(stumps, bags, variances, chosen.allowed[:, :-1], self.zero_bin)
+        jumps = boost(stumps, bags, rates, rounds, learning_rate * bags.sizes)
+        with_mean = np.column_stack([np.eye(self.folds), np.full(self.folds, 1 / self.folds)]).astype(np.float32)
+        jumps = (jumps.reshape(-1, self.folds) @ with_mean).reshape(*jumps.shape[:2], self.folds + 1)
+        shapes = Shapes(chosen.terms, stumps, variances, jumps * chosen.allowed)
+        shapes = shapes.monotone() if self.monotone else shapes
+        return shapes.with_jumps(shapes.jumps * shapes.leading(self.max_features))
+
+    def _calibration(self, shapes: Shapes, bags: Bags) -> float:
+        return 1.0 if self._uses_interpret else bags.calibration(shapes.scores[:, :-1])
 
 
 class EBM(Classifier, EBMLearner):
@@ -159,17 +214,3 @@ class EBM(Classifier, EBMLearner):
 
 class EBMRegressor(Regressor, EBMLearner):
     """An Explainable Boosting Machine for a number. `EBMLearner` describes its settings."""
-
-
-def quantile_cuts(values: np.ndarray, bins: int, zero_bin: bool) -> np.ndarray:
-    """For each row of terms x samples, cuts midway between the values on either side of each quantile.
-
-    Tied cuts merge, and rows are padded with infinity.
-    """
-    ordered = np.sort(values, axis=1)
-    above = np.clip(np.arange(1, bins) * values.shape[1] // bins, 1, values.shape[1] - 1)
-    cuts = (ordered[:, above - 1].astype(np.float64) + ordered[:, above]) / 2
-    if zero_bin:
-        cuts = np.column_stack([np.full(len(values), DETECTED), np.where(ordered[:, above - 1] > 0, cuts, DETECTED)])
-    distinct = (cuts > ordered[:, :1]) & (np.diff(cuts, axis=1, prepend=-1) > 0)
-    return np.sort(np.where(distinct, cuts, np.inf), axis=1)

@@ -27,6 +27,7 @@ class Samples:
     training: Training  # those that it was fitted on
     rows: np.ndarray  # all that have the profile
     names: np.ndarray  # of those rows
+    intercept: float = np.nan  # of the score, if it has no other part
 
 
 class GlassBox(Learner):

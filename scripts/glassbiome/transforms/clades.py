@@ -1,6 +1,7 @@
 """Terms of a model: single features, and higher taxa as sums of the features beneath them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -10,21 +11,15 @@ from glassbiome.tables.lineages import RANKS
 
 
 def find_clades(features: Sequence[str], ranks: Iterable[str]) -> dict[str, list[int]]:
-    """The lineage of each clade at `ranks`, with the positions of its features. Only names are used.
-
-    A clade with one feature, or with the same features as a clade beneath it, would count the same evidence
-    twice and is left out.
-    """
+    """The lineage of each clade at `ranks` that has two features or more, with their positions, sorted by name."""
     prefixes = tuple(f"{RANKS[rank]}__" for rank in ranks)
     clades: dict[str, list[int]] = {}
-    for position, feature in enumerate(features):
+    for position, feature in enumerate(features if prefixes else ()):
         levels = feature.split("|")
         for depth, level in enumerate(levels[:-1], 1):
             if level.startswith(prefixes) and not level.endswith(("__", "_unclassified")):
                 clades.setdefault("|".join(levels[:depth]), []).append(position)
-    taken = set(features) if clades else set()
-    lowest = {tuple(members): name for name, members in sorted(clades.items()) if name not in taken}
-    return {name: list(members) for members, name in lowest.items() if len(members) > 1}
+    return {name: members for name, members in sorted(clades.items()) if len(members) > 1}
 
 
 def sum_members(table: Abundances, rows: np.ndarray, members: Sequence[Sequence[int]]) -> np.ndarray:
@@ -37,17 +32,61 @@ def sum_members(table: Abundances, rows: np.ndarray, members: Sequence[Sequence[
 
 
 class Terms:
-    """A table's features followed by its clades."""
+    """A table's features followed by its clades. Which of them a fit may use depends on its training samples alone."""
 
     def __init__(self, table: Abundances, ranks: Iterable[str] = ()) -> None:
         clades = find_clades(table.features, ranks)
-        self._clades = list(clades.values())
-        self._features = len(table.features)
         self.names = [*table.features, *clades]
-        self.values = table.proportions
-        if clades:
-            self.values = np.hstack([self.values, sum_members(table, np.arange(len(self.values)), self._clades)])
+        self._table, self._features, self._clades = table, len(table.features), list(clades.values())
 
-    def members(self, term: int) -> list[int]:
-        """The features that a term sums."""
-        return [term] if term < self._features else self._clades[term - self._features]
+        # Each term's parent is the lowest clade that holds it. Names sort a clade before those beneath it.
+        self._parents = np.full(len(self.names), -1)
+        for clade, members in enumerate(self._clades, self._features):
+            self._parents[clade] = self._parents[members[0]]
+            self._parents[members] = clade
+        self._ancestors = [self._parents]  # parents, grandparents and so on; -1 beyond the top
+        while (self._ancestors[-1] >= 0).any():
+            self._ancestors.append(np.where(self._ancestors[-1] >= 0, self._parents[self._ancestors[-1]], -1))
+        own_rows = {name: row for row, name in enumerate(table.features) if name in clades}
+        self._own_rows = np.array([own_rows.get(name, -1) for name in clades], int)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """Samples x terms: proportions."""
+        table = self._table
+        if not self._clades:
+            return table.proportions
+        values = np.empty((len(table.totals), len(self.names)), np.float32)
+        values[:, : self._features] = table.proportions
+        for rows in np.array_split(np.arange(len(values)), 1 + values.size // 2**22):
+            values[rows, self._features :] = sum_members(table, rows, self._clades)
+        return values
+
+    def available(self, seen: np.ndarray) -> np.ndarray:
+        """For each term: may a fit use it, if its training samples have the features marked in `seen`?
+
+        A clade would count the same evidence twice, and is left out, if only one taxon directly beneath it was seen.
+        So is one whose name is that of a feature.
+        """
+        if not self._clades:
+            return seen
+        found = np.zeros(len(self.names) + 1, bool)
+        found[: self._features] = seen
+        for ancestors in self._ancestors:
+            found[ancestors[: self._features][seen]] = True
+        children = np.bincount(self._parents[found[:-1]] + 1, minlength=len(found))[self._features + 1 :]
+        return np.concatenate([seen, (children > 1) & ~((self._own_rows >= 0) & seen[self._own_rows])])
+
+    def members(self, term: int, seen: np.ndarray | None = None) -> list[int]:
+        """The features that a term sums; with `seen`, only those that it marks."""
+        if term < self._features:
+            return [term]
+        members = self._clades[term - self._features]
+        return members if seen is None else [member for member in members if seen[member]]
+
+    def overlaps(self, terms: np.ndarray) -> np.ndarray:
+        """Terms x terms: is one of the two a clade that holds the other, or the same term?"""
+        holds = terms[:, None] == terms
+        for ancestors in self._ancestors[:-1]:
+            holds |= ancestors[terms, None] == terms
+        return holds | holds.T

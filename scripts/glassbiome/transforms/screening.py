@@ -1,7 +1,8 @@
-"""Screening: which terms differ between cases and controls, for many training sets in a few matrix products."""
+"""Screening: which terms follow the outcome within cohorts, for many training sets in a few matrix products."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import stdtrit
@@ -10,7 +11,7 @@ from glassbiome.data.training import Training
 
 Transform = Callable[[np.ndarray], np.ndarray]
 _CELLS = 2**20  # of any one matrix in the inner loop, which then stays near the processor
-_BATCH_CELLS = 2**25  # of the statistics held at once
+_BATCH_CELLS = 2**26  # of the statistics held at once
 
 
 def eighth_root(proportions: np.ndarray) -> np.ndarray:
@@ -30,94 +31,141 @@ def log_ppm(proportions: np.ndarray) -> np.ndarray:
 class Screen:
     """One training set's statistics."""
 
-    z: np.ndarray  # for each term; positive if higher in cases, NaN if it cannot be tested
+    z: np.ndarray  # for each term; positive if it rises with the outcome, NaN if it cannot be tested
     freedom: int  # rows minus cohorts
+    spread: np.ndarray  # for each term, a measure of how much it varies within cohorts
+    carriers: np.ndarray  # for each term, how many of the samples have it
+    without_fold: np.ndarray  # folds x terms: z from the rows outside each fold, if folds were given
+
+    def among(self, terms: np.ndarray) -> Self:
+        """The screen of only the terms marked True."""
+        return replace(self, z=np.where(terms, self.z, np.float32(np.nan)))
+
+    def by_fold(self) -> list[Self]:
+        """The screens that each leave out one fold."""
+        untested = self.z * 0
+        return [replace(self, z=z + untested) for z in self.without_fold]
 
     def top(self, count: int) -> np.ndarray:
         """The strongest terms, strongest first. Equals keep the table's order."""
-        strength = np.nan_to_num(np.abs(self.z), nan=-1)
-        count = min(count, len(strength))
-        least = np.partition(strength, -count)[-count] if count else np.inf
-        terms = np.flatnonzero(strength >= max(least, 0))
-        return terms[np.argsort(-strength[terms], kind="stable")][:count]
+        return largest(np.abs(self.z), count)
 
     def passing(self, fdr: float) -> int:
         """How many terms pass Benjamini and Hochberg's procedure. With one cohort the test is the ANOVA F test."""
-        strength = np.abs(self.z[~np.isnan(self.z)]) if self.freedom > 1 else np.zeros(0)
-        tested, count = len(strength), -1
+        strength = np.abs(self.z) if self.freedom > 1 else np.zeros(0)
+        tested = count = np.count_nonzero(strength >= 0)
         # The procedure's answer is the largest k with k p-values under k fdr / tested, so narrow down to it.
-        while 0 < len(strength) != count:
-            count = len(strength)
+        while count:
             t = stdtrit(self.freedom - 1, fdr * count / tested / 2)
             strength = strength[strength >= np.sqrt(self.freedom * t**2 / (t**2 + self.freedom - 1))]
-        return len(strength)
+            if len(strength) == count:
+                break
+            count = len(strength)
+        return int(count)
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the largest of these values, none negative, largest first. NaN is never among them."""
+    # The count-th largest of a sample is a floor that spares a wide table most of the sorting.
+    sample = np.fmax(values[:: max(1, len(values) // (100 * count + 1))], -1)
+    floor = np.partition(sample, -count)[-count] if 0 < count < len(sample) else 0
+    above = np.flatnonzero(values >= max(floor, 0))
+    if 0 < count < len(above):
+        above = above[values[above] >= np.partition(values[above], -count)[-count]]
+    return above[np.argsort(-values[above], kind="stable")][:count]
 
 
 def screen(
-    values: np.ndarray, trainings: Sequence[Training], transform: Transform = eighth_root, by_cohort: bool = True
+    values: np.ndarray,
+    trainings: Sequence[Training],
+    transform: Transform = eighth_root,
+    by_cohort: bool = True,
+    folds: Sequence[np.ndarray] | None = None,
 ) -> Iterator[Screen]:
-    """Test each column of samples x terms in each training set, comparing cases with controls of their own cohort.
+    """Test each column of samples x terms in each training set, comparing samples only within their cohort.
 
-    With u the transformed values, z = sum(y - mean y) u / sqrt(var), summed over cohorts, where var is the exact
-    variance under shuffling within cohorts. A term needs two samples that have it.
+    With u the transformed values and w the weights, z = sum w (y - mean y) u / sqrt(var), summed over cohorts, where
+    var is the exact variance under shuffling within cohorts. A term needs two samples that have it. `folds` gives,
+    for each training set, the fold of each of its rows.
     """
-    size = max(1, min(256, _BATCH_CELLS // values.shape[1]))
+    fold_count = 1 + max((each.max() for each in folds), default=-1) if folds else 0
+    size = max(1, min(256, _BATCH_CELLS // (values.shape[1] * (3 + fold_count))))
     for start in range(0, len(trainings), size):
         batch = trainings[start : start + size]
-        strata = _strata(len(values), batch, by_cohort)
-        freedom = sum((stratum.freedom for stratum in strata), np.zeros(len(batch), int))
-        z = np.empty((len(batch), values.shape[1]), np.float32)  # single precision makes near-equals equal
-        width = max(64, _CELLS // max(8 * len(batch), *(len(stratum.rows) for stratum in strata), 1))
+        tests = _Tests(len(values), batch, by_cohort, folds[start : start + size] if folds else None, fold_count)
+        found = np.empty((3 + fold_count, len(batch), values.shape[1]), np.float32)  # which makes near-equals equal
+        width = max(64, _CELLS // max(4 * len(batch), len(tests.rows)))
         for first in range(0, values.shape[1], width):
-            z[:, first : first + width] = _statistics(values[:, first : first + width], strata, transform, len(batch))
-        for training, row, degrees in zip(batch, z, freedom, strict=True):
-            if training.fixed_terms is not None:
-                row[np.setdiff1d(np.arange(len(row)), training.fixed_terms)] = np.nan
-            yield Screen(row, int(degrees))
+            tests.run(values[tests.rows, first : first + width], transform, found[:, :, first : first + width])
+        for position, training in enumerate(batch):
+            z, spread, carriers = found[:3, position]
+            screened = Screen(z, int(tests.freedom[position]), spread, carriers, found[3:, position])
+            fixed = training.fixed_terms
+            yield screened if fixed is None else screened.among(np.isin(np.arange(values.shape[1]), fixed))
 
 
-@dataclass(frozen=True)
-class _Stratum:
-    """One cohort, in the training sets that hold both its classes. Rows outside a set have weight zero in it."""
+class _Tests:
+    """A batch of training sets as matrices over the rows of each cohort in turn. A row outside a set weighs zero.
 
-    rows: np.ndarray
-    sets: np.ndarray
-    used: np.ndarray  # sets x rows, 0 or 1
-    residuals: np.ndarray  # sets x rows: the label minus its mean
-    freedom: np.ndarray  # for every set of the batch
+    A cohort counts only in the sets where its outcome varies. Sets that take the same rows of it, as the shuffles of
+    a permutation test do, share one selection, whose variances are computed once.
+    """
+
+    def __init__(
+        self, samples: int, batch: Sequence[Training], by_cohort: bool, folds: Sequence[np.ndarray] | None, count: int
+    ) -> None:
+        cohorts, fold_of = np.full((2, len(batch), samples), -1)
+        outcomes, weights = np.zeros((2, len(batch), samples))
+        for position, training in enumerate(batch):
+            cells = position, training.rows
+            cohorts[cells] = training.cohorts if by_cohort else 0
+            outcomes[cells], weights[cells] = training.outcome.values / training.outcome.scale, training.weights
+            fold_of[cells] = folds[position] if folds else -1
+
+        self.rows, self.freedom = np.zeros(0, int), np.zeros(len(batch), int)
+        self._selections: list[tuple[slice, np.ndarray]] = []  # a cohort's span of `rows`, and selections x its rows
+        residuals = [np.zeros((1 + count, len(batch), 0))]
+        takes, variances = [np.zeros((len(batch), 0))], [np.zeros((len(batch), 0))]
+        for cohort in np.unique(cohorts[cohorts >= 0]):
+            inside = cohorts == cohort
+            highest = outcomes.max(axis=1, where=inside, initial=-np.inf, keepdims=True)
+            inside &= (inside & (outcomes < highest)).any(axis=1, keepdims=True)
+            rows = np.flatnonzero(inside.any(axis=0))
+            if not len(rows):
+                continue
+            inside, start = inside[:, rows], len(self.rows)
+            self.rows = np.concatenate([self.rows, rows])
+            self.freedom += np.maximum(inside.sum(axis=1) - 1, 0)
+            distinct = list({each.tobytes(): each for each in inside if each.any()}.values())
+            self._selections.append((slice(start, len(self.rows)), np.array(distinct, float)))
+            keys = np.array([each.tobytes() for each in inside], object)
+            takes.append(keys[:, None] == np.array([each.tobytes() for each in distinct], object))
+
+            kept = inside & (fold_of[:, rows] != np.array([-2, *range(count)])[:, None, None])
+            residuals.append(_residuals(outcomes[:, rows], weights[:, rows] * kept))
+            variances.append(takes[-1] * (residuals[-1][0] ** 2).sum(axis=1, keepdims=True))
+        every = np.concatenate(residuals, axis=2)
+        self._residuals, self._variances, self._takes = every[0], np.hstack(variances), np.hstack(takes, dtype="f4")
+        self._fold_residuals = (every[1:] * np.sqrt(count / max(count - 1, 1))).astype(np.float32)
+
+    def run(self, values: np.ndarray, transform: Transform, out: np.ndarray) -> None:
+        """From `rows` x terms, fill (z, spread, carriers, and z without each fold) x sets x terms."""
+        single, present = transform(values), (values > 0).astype(np.float32)
+        u = single.astype(np.float64)
+        spreads, carriers = [u[:0]], [present[:0]]
+        for span, selections in self._selections:
+            n = selections.sum(axis=1, keepdims=True)
+            squares = selections @ u[span] ** 2
+            spread = squares - (selections @ u[span]) ** 2 / n
+            spreads.append(spread * (spread > 1e-11 * squares) / (n - 1))  # what is left of a constant is rounding
+            carriers.append(selections.astype(np.float32) @ present[span])
+        out[2] = self._takes @ np.vstack(carriers)
+        spread = np.sqrt(self._variances @ np.vstack(spreads))
+        spread[(spread == 0) | (out[2] < 2)] = np.nan
+        out[0], out[1] = self._residuals @ u / spread, spread
+        np.divide(self._fold_residuals @ single, out[1], out=out[3:])
 
 
-def _strata(samples: int, batch: Sequence[Training], by_cohort: bool) -> list[_Stratum]:
-    cohorts = np.full((len(batch), samples), -1)
-    labels = np.zeros((len(batch), samples), bool)
-    for position, training in enumerate(batch):
-        cohorts[position, training.rows] = training.cohorts if by_cohort else 0
-        labels[position, training.rows] = training.outcome.values
-    strata = []
-    for cohort in np.unique(cohorts[cohorts >= 0]):
-        inside = cohorts == cohort
-        inside &= ((inside & labels).any(axis=1) & (inside & ~labels).any(axis=1))[:, None]
-        sets, rows = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
-        if len(sets):
-            used = inside[np.ix_(sets, rows)].astype(np.float64)
-            cases = labels[np.ix_(sets, rows)] * used
-            residuals = cases - used * cases.sum(axis=1, keepdims=True) / used.sum(axis=1, keepdims=True)
-            strata.append(_Stratum(rows, sets, used, residuals, np.maximum(inside.sum(axis=1) - 1, 0)))
-    return strata
-
-
-def _statistics(values: np.ndarray, strata: list[_Stratum], transform: Transform, sets: int) -> np.ndarray:
-    difference, variance, seen = np.zeros((3, sets, values.shape[1]))
-    for stratum in strata:
-        block = values[stratum.rows]
-        u = transform(block).astype(np.float64)
-        n = stratum.used.sum(axis=1, keepdims=True)
-        squares = stratum.used @ (u * u)
-        spread = squares - (stratum.used @ u) ** 2 / n
-        spread *= spread > 1e-11 * squares  # what is left of a constant is rounding
-        difference[stratum.sets] += stratum.residuals @ u
-        variance[stratum.sets] += spread * ((stratum.residuals**2).sum(axis=1, keepdims=True) / (n - 1))
-        seen[stratum.sets] += stratum.used.astype(np.float32) @ (block > 0).astype(np.float32)
-    return np.divide(
-        difference, np.sqrt(variance), out=np.full_like(variance, np.nan), where=(variance > 0) & (seen > 1)
-    )
+def _residuals(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.maximum(weights.sum(axis=-1, keepdims=True), 1e-300)
+    return weights * (outcomes - (weights * outcomes).sum(axis=-1, keepdims=True) / totals)

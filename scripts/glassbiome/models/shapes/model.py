@@ -7,6 +7,7 @@ import numpy as np
 
 from glassbiome.data.abundances import Abundances
 from glassbiome.models.additive import AdditiveModel
+from glassbiome.transforms.bins import find_steps
 from glassbiome.transforms.clades import sum_members
 
 
@@ -19,20 +20,25 @@ class ShapeModel(AdditiveModel[Abundances]):
     members: list[list[int]]  # the features that each term sums
     cuts: list[np.ndarray]  # a proportion equal to a cut belongs to the step above it
     steps: list[np.ndarray]  # one more than cuts
+    point: float | None = None  # only in a panel, whose steps differ by whole multiples of it
 
     def contributions(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
-        values = sum_members(table, rows, self.members)
-        contributions = np.empty(values.shape)
-        for term, (cuts, steps) in enumerate(zip(self.cuts, self.steps, strict=True)):
-            contributions[:, term] = steps[cuts.searchsorted(values[:, term], side="right")]
-        return contributions
+        if not self.terms:
+            return np.zeros((len(rows), 0))
+        sizes = np.fromiter(map(len, self.cuts), int, len(self.cuts))
+        cuts = np.full((len(sizes), sizes.max()), np.inf)
+        cuts[np.arange(sizes.max()) < sizes[:, None]] = np.concatenate(self.cuts)
+        first_steps = np.cumsum(sizes + 1) - (sizes + 1)
+        return np.concatenate(self.steps)[first_steps + find_steps(sum_members(table, rows, self.members), cuts)]
 
     def scaled(self, factor: float) -> Self:
-        return replace(self, steps=[factor * steps for steps in self.steps])
+        return replace(self, steps=[factor * steps for steps in self.steps], point=self.point and factor * self.point)
 
     @classmethod
     def from_saved(cls, fields: dict[str, Any]) -> Self:
         cuts, steps = ([np.array(each, float) for each in fields[key]] for key in ("cuts", "steps"))
         if [len(each) + 1 for each in cuts] != [len(each) for each in steps]:
             raise ValueError("its cuts and steps do not match")
-        return cls(float(fields["intercept"]), fields["terms"], fields["members"], cuts, steps)
+        if not len(cuts) == len(fields["members"]) == len(fields["terms"]):
+            raise ValueError("its terms and cuts do not match")
+        return cls(float(fields["intercept"]), fields["terms"], fields["members"], cuts, steps, fields.get("point"))

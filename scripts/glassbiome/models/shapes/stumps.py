@@ -1,0 +1,38 @@
+"""The training samples as the booster sees them: for each cut of each term, does the sample reach it?
+
+A tree with one cut is a stump, and a term's shape is a sum of stumps: it jumps by some amount at each of its cuts.
+Jumps are arrays of cuts x terms x models, so that one pass over the samples serves several models.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from glassbiome.transforms.bins import find_steps
+
+
+class Stumps:
+    """Only the samples above a term's lowest step are stored, so an absent feature costs nothing."""
+
+    def __init__(self, values: np.ndarray, cuts: np.ndarray) -> None:
+        """`values` is samples x terms, and `cuts` is terms x cuts."""
+        self.cuts, self.highest = cuts, values.max(axis=0)
+        self.steps = find_steps(values, cuts)
+        samples, terms = values.shape
+        cells = np.flatnonzero(self.steps > 0).astype(np.min_scalar_type(-values.size * cuts.shape[1] - 1))
+        starts = cells.searchsorted(np.arange(samples + 1, dtype=cells.dtype) * terms)
+        columns = (self.steps.ravel()[cells].astype(cells.dtype) - 1) * terms + cells % max(terms, 1)
+        shape = (samples, cuts.size)
+        self._in_step = csr_array((np.ones(len(cells), np.float32), columns, starts.astype(cells.dtype)), shape=shape)
+        self._by_step = self._in_step.T
+        self._running_sum = np.tri(cuts.shape[1], dtype=np.float32)
+
+    def sums(self, amounts: np.ndarray) -> np.ndarray:
+        """Cuts x terms x models: the sum of samples x models over the samples that reach each cut."""
+        in_step = self._by_step @ amounts.astype(np.float32)
+        above = self._running_sum.T @ in_step.reshape(len(self._running_sum), -1)
+        return above.reshape(*self.cuts.T.shape, amounts.shape[1])
+
+    def scores(self, jumps: np.ndarray) -> np.ndarray:
+        """Samples x models: the sum of the jumps at the cuts that each sample reaches."""
+        heights = self._running_sum @ jumps.astype(np.float32, copy=False).reshape(len(jumps), -1)
+        return self._in_step @ heights.reshape(-1, jumps.shape[2])

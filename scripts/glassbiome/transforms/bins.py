@@ -1,0 +1,49 @@
+"""Bins: the cuts that divide each term's proportions into steps, and the step in which each sample falls.
+
+Cuts are arrays of terms x cuts that never fall along a row. A proportion equal to a cut is in the step above it.
+"""
+
+import numpy as np
+
+DETECTED = float(np.finfo(np.float32).tiny)  # the cut between absent and present
+
+
+def graded_cuts(values: np.ndarray, bins: int) -> np.ndarray:
+    """For samples x terms: absent or present, and then `bins` equal parts of the samples that have the term.
+
+    Most taxa are absent from most samples, so quantiles of all samples would say nothing of how much a carrier has.
+    """
+    ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
+    present = np.count_nonzero(ordered, axis=1)[:, None]
+    ranks = len(values) - present + np.arange(1, bins) * present // bins
+    below, above = _either_side(ordered, ranks)
+    cuts = np.full((len(ordered), bins), DETECTED, np.float32)
+    cuts[:, 1:] = np.where(below > 0, np.maximum(round_cuts((below + above) / 2), DETECTED), DETECTED)
+    return cuts
+
+
+def quantile_cuts(values: np.ndarray, bins: int) -> np.ndarray:
+    """For samples x terms: `bins` equal parts of all the samples. A quantile among the zeros makes no cut."""
+    ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
+    below, above = _either_side(ordered, np.arange(1, bins)[None] * len(values) // bins)
+    return np.sort(np.where(above > 0, (below + above) / 2, np.inf), axis=1)
+
+
+def round_cuts(cuts: np.ndarray) -> np.ndarray:
+    """To three significant digits, so that a printed cut is the real one."""
+    unit = 10 ** (np.floor(np.log10(np.maximum(cuts, DETECTED), dtype=np.float64)) - 2)
+    return np.round(cuts / unit) * unit
+
+
+def find_steps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Samples x terms: how many of the term's cuts the value reaches."""
+    steps = np.zeros(values.shape, np.min_scalar_type(cuts.shape[1]))
+    for cut in np.ascontiguousarray(cuts.T):
+        steps += values >= cut
+    return steps
+
+
+def _either_side(ordered: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The value before each rank, and the value at it. A cut lies midway between the two."""
+    terms, last = np.arange(len(ordered))[:, None], ordered.shape[1] - 1
+    return ordered[terms, np.maximum(ranks - 1, 0)], ordered[terms, np.minimum(ranks, last)]
