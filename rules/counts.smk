@@ -13,7 +13,7 @@ if "centrifuge" in INDEXES:
     rule count_taxa:
         input:
             assignments=expand(rules.profile_taxa.output.assignments, sample=STEMS),
-            taxonomy=INDEXES["taxonomy"].prefix,
+            taxonomy=INDEXES["taxonomy"].inputs,
         output:
             counts="results/work/counts/taxa.npz",
             notes="results/work/notes/count_taxa.tsv",
@@ -26,7 +26,7 @@ if "centrifuge" in INDEXES:
             mem_mb=scaled(1000, 2),
             runtime=scaled(10, 0.02),
         params:
-            code=code("count_taxa"),
+            taxonomy=prefix_of("taxonomy"),
             samples=sample_ids,
             settings=config["taxa"],
         script:
@@ -40,7 +40,7 @@ if "sylph" in INDEXES:
     rule count_sylph:
         input:
             genomes=expand(rules.profile_sylph.output.genomes, sample=STEMS),
-            taxonomy=REFERENCES.file(config["references"]["sylph"]["taxonomy"]),
+            taxonomy=RECORDED["sylph"][0].inputs,
         output:
             counts="results/work/counts/sylph.npz",
             notes="results/work/notes/count_sylph.tsv",
@@ -53,7 +53,7 @@ if "sylph" in INDEXES:
             mem_mb=scaled(1000, 2),
             runtime=scaled(10),
         params:
-            code=code("count_sylph"),
+            taxonomy=lambda wildcards, input: RECORDED["sylph"][0].prefix,
             samples=sample_ids,
             settings={key: config["taxa"][key] for key in ("rank", "domains")},
         script:
@@ -72,7 +72,6 @@ rule check_samples:
         counts=expand("results/work/counts/{profile}.npz", profile=READ_PROFILES),
     output:
         qc="results/qc/samples.tsv",
-        checksums="results/qc/inputs.tsv",
         multiqc=directory("results/qc/multiqc"),
         notes="results/work/notes/check_samples.tsv",
     log:
@@ -85,11 +84,30 @@ rule check_samples:
         mem_mb=scaled(500),
         runtime=scaled(5),
     params:
-        code=code("check_samples"),
         samples=sample_ids,
         min_reads=READS["min_reads"],
     script:
         "../scripts/check_samples.py"
+
+
+rule record_reads:
+    input:
+        tallies=expand(rules.trim_reads.output.tally, sample=STEMS),
+    output:
+        checksums="results/qc/inputs.tsv",
+    log:
+        "results/logs/record_reads.log",
+    localrule: True
+    conda:
+        "../envs/study.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    params:
+        files=lambda wildcards: [(name, SHEET.samples[name].fastq_files) for name in sample_ids(wildcards)],
+    script:
+        "../scripts/record_reads.py"
 
 
 if "catalog" in INDEXES:
@@ -97,7 +115,7 @@ if "catalog" in INDEXES:
     rule count_functions:
         input:
             hits=expand(rules.map_catalog.output.hits, sample=STEMS),
-            gene_map=INDEXES["gene_map"].prefix,
+            gene_map=INDEXES["gene_map"].inputs,
         output:
             counts="results/work/counts/{profile}.npz",
         log:
@@ -113,7 +131,7 @@ if "catalog" in INDEXES:
             mem_mb=scaled(4000 + 2 * len(STEMS)),
             runtime=scaled(10, 0.02),
         params:
-            code=code("count_functions"),
+            gene_map=prefix_of("gene_map"),
             samples=sample_ids,
             settings=config["counting"],
         script:
@@ -122,7 +140,7 @@ if "catalog" in INDEXES:
     rule count_genes:
         input:
             hits=expand(rules.map_catalog.output.hits, sample=STEMS),
-            gene_map=INDEXES["gene_map"].prefix,
+            gene_map=INDEXES["gene_map"].inputs,
             qc=rules.check_samples.output.qc,
         output:
             genes="results/genes.tsv.gz",
@@ -137,7 +155,7 @@ if "catalog" in INDEXES:
             mem_mb=scaled(4000),
             runtime=scaled(10, 0.03),
         params:
-            code=code("count_genes"),
+            gene_map=prefix_of("gene_map"),
             samples=sample_ids,
             settings=config["counting"],
         script:
@@ -162,8 +180,6 @@ rule merge_profile:
     resources:
         mem_mb=scaled(500, 1.5),
         runtime=scaled(5, 0.01),
-    params:
-        code=code("merge_profile"),
     script:
         "../scripts/merge_profile.py"
 

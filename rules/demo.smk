@@ -31,7 +31,6 @@ if "demo" in config:
             mem_mb=scaled(500),
             runtime=scaled(10),
         params:
-            code=code("simulate_study"),
             design=config["demo"],
         script:
             "../scripts/simulate_study.py"

@@ -12,9 +12,7 @@ CLEAN_READS = "results/reads/{sample}.fastq.gz"
 
 if CHECK_FILES:
     with checked():
-        refuse_own_outputs(
-            file for sample in SHEET.samples.values() for run in sample.runs for file in (run.fq1, run.fq2)
-        )
+        refuse_own_outputs(file for sample in SHEET.samples.values() for file in sample.fastq_files)
 
 
 def runs_of(wildcards):
@@ -57,21 +55,22 @@ rule download_run:
         runtime=scaled(600),
         downloads=1,
     params:
-        code=code("download_run"),
-        api_url=lambda wildcards: READS["ena_url"],
+        # As a function of `input` this is no setting: every mirror has the same reads.
+        api_url=lambda wildcards, input: READS["ena_url"],
     script:
         "../scripts/download_run.py"
 
 
 rule trim_reads:
     input:
-        fastq=lambda wildcards: [file for run in fastq_runs(wildcards) for file in run],
+        fastq=lambda wildcards: SHEET.samples[SHEET.slugs[wildcards.sample]].fastq_files,
         downloads=lambda wildcards: [
             DOWNLOAD.format(accession=run.accession) for run in runs_of(wildcards) if run.accession
         ],
     output:
-        reads=temp(TRIMMED_READS) if READS["remove_host"] else CLEAN_READS,
-        tally="results/qc/trim_reads/{sample}.json",
+        # With `update`, what was stored outlives a job that fails on a sample's new files.
+        reads=temp(TRIMMED_READS) if READS["remove_host"] else update(CLEAN_READS),
+        tally=update("results/qc/trim_reads/{sample}.json"),
     log:
         "results/logs/trim_reads/{sample}.log",
     # Steps that use up reads which may be human go first, so that few such files exist at a time.
@@ -83,7 +82,6 @@ rule trim_reads:
         mem_mb=scaled(500),
         runtime=scaled(60, 0.01),
     params:
-        code=code("trim_reads"),
         runs=fastq_runs,
         settings={key: READS[key] for key in ("trimming", "min_quality", "min_length", "phred")},
     script:
@@ -95,8 +93,8 @@ if "host" in INDEXES:
     rule remove_host:
         input:
             reads=rules.trim_reads.output.reads,
-            bwa=INDEXES["host"].files[:2],
-            screen=INDEXES["host_screen"].files if "host_screen" in INDEXES else [],
+            bwa=INDEXES["host"].inputs,
+            screen=INDEXES["host_screen"].inputs if "host_screen" in INDEXES else [],
         output:
             reads=CLEAN_READS,
             tally="results/qc/remove_host/{sample}.json",
@@ -112,9 +110,8 @@ if "host" in INDEXES:
             mem_mb=holding_reference("remove_host", 1200),
             runtime=scaled(60, 0.01),
         params:
-            code=code("remove_host"),
-            prefix=lambda wildcards: INDEXES["host"].prefix,
-            screen=lambda wildcards, input: INDEXES["host_screen"].prefix if "host_screen" in INDEXES else None,
+            prefix=prefix_of("host"),
+            screen=prefix_of("host_screen"),
             settings={"min_size": READS["min_match"], "min_identity": READS["host_identity"]},
         script:
             "../scripts/remove_host.py"
@@ -125,7 +122,7 @@ if "catalog" in INDEXES:
     rule map_catalog:
         input:
             reads=CLEAN_READS,
-            files=INDEXES["catalog"].files,
+            index=INDEXES["catalog"].inputs,
         output:
             hits="results/counts/{sample}.genes.npz",
         log:
@@ -139,8 +136,7 @@ if "catalog" in INDEXES:
             mem_mb=holding_reference("map_catalog", 1500 if REFERENCES.aligner == "seeds" else 4000),
             runtime=scaled(60, 0.01),
         params:
-            code=code("map_catalog"),
-            prefix=lambda wildcards: INDEXES["catalog"].prefix,
+            prefix=prefix_of("catalog"),
             settings={
                 "aligner": REFERENCES.aligner,
                 "min_size": READS["min_match"],
@@ -155,7 +151,7 @@ if "centrifuge" in INDEXES:
     rule profile_taxa:
         input:
             reads=CLEAN_READS,
-            files=INDEXES["centrifuge"].files,
+            index=INDEXES["centrifuge"].inputs,
         output:
             assignments="results/counts/{sample}.taxa.json",
         log:
@@ -169,8 +165,7 @@ if "centrifuge" in INDEXES:
             mem_mb=holding_reference("profile_taxa", 1500),
             runtime=scaled(60, 0.01),
         params:
-            code=code("profile_taxa"),
-            prefix=lambda wildcards: INDEXES["centrifuge"].prefix,
+            prefix=prefix_of("centrifuge"),
             settings={"min_size": READS["min_match"]},
         script:
             "../scripts/profile_taxa.py"
@@ -181,7 +176,7 @@ if "sylph" in INDEXES:
     rule profile_sylph:
         input:
             reads=CLEAN_READS,
-            files=INDEXES["sylph"].files,
+            index=INDEXES["sylph"].inputs,
         output:
             genomes="results/counts/{sample}.sylph.json",
         log:
@@ -195,7 +190,6 @@ if "sylph" in INDEXES:
             mem_mb=scaled(3000),
             runtime=scaled(20, 0.005),
         params:
-            code=code("profile_sylph"),
-            prefix=lambda wildcards: INDEXES["sylph"].prefix,
+            prefix=prefix_of("sylph"),
         script:
             "../scripts/profile_sylph.py"

@@ -37,7 +37,6 @@ rule record_run:
         mem_mb=scaled(200),
         runtime=scaled(10),
     params:
-        code=code("record_run"),
         config=config,
         versions=lambda wildcards: {Path(step.rule.script).stem: step.version for step in RERUNS.steps.values()},
         software=software,

@@ -1,25 +1,33 @@
-# Downloads and indexes. One that is prebuilt, or finished in a shared directory, has no rule.
+# Downloads and indexes. Each is `shared`: its script runs only if no study has made it yet, and its output is a marker.
 
 import re
-from functools import partial
 
 from glassbiome.reads.references.locations import References, references_used
 from glassbiome.reads.references.memory import SMALLER, needed_mb
+from glassbiome.reads.references.sharing import MARKERS, Given, Index
 
 REFERENCES = References(config)
 REFERENCES_USED = references_used(config)
 INDEXES = REFERENCES.indexes(REFERENCES_USED)
-IDENTITIES = {name: REFERENCES.identity(name) for name in REFERENCES_USED}
+RECORDED = {name: REFERENCES.recorded(name) for name in REFERENCES_USED}
+CHECKS = {name: index.check for name, index in INDEXES.items() if isinstance(index, Given) and index.check}
 ALIGNER_THREADS = config["reads"]["threads"]
 
 
-def must_build(name):
-    return name in INDEXES and bool(INDEXES[name].sources)
+def has_rule(name):
+    """Whether the study uses this index, and the user has not given it ready-made."""
+    return isinstance(INDEXES.get(name), Index)
+
+
+def prefix_of(name):
+    """A param that says where an index lies. As a function of `input` it is no setting, so the index can be moved."""
+    return lambda wildcards, input: INDEXES[name].prefix if name in INDEXES else None
 
 
 def holding_reference(step, spare_mb):
     """The memory of a step that holds a reference: what that needs, and some to spare, which grows with each retry."""
-    MEMORY_NEEDS[step] = partial(needed_mb, step, REFERENCES)
+    built = [index for index in INDEXES.values() if isinstance(index, Index) and index.step == step]
+    MEMORY_NEEDS[step] = lambda: 0 if built and built[0].is_built() else needed_mb(step, REFERENCES)
     MEMORY_REMEDIES.update(SMALLER)
 
     def amount(wildcards, attempt):
@@ -30,20 +38,27 @@ def holding_reference(step, spare_mb):
     return amount
 
 
-def per_base(amount, index):
-    """Turn an amount per base into one per byte of an index's FASTA file, which holds about 4 bases if compressed."""
-    return amount * (4 if index.sources[-1].endswith((".gz", ".bz2", ".xz")) else 1)
+def time_to_build(index, minutes_per_megabase):
+    """A compressed file holds about four bases in a byte."""
+
+    def amount(wildcards, attempt):
+        files = [Path(file) for source in index.sources for file in source.files if os.path.isfile(file)]
+        bases = sum(file.stat().st_size * (4 if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files)
+        return math.ceil((10 + minutes_per_megabase * bases / 2**20) * attempt)
+
+    return amount
 
 
 rule references:
     input:
-        [file for index in INDEXES.values() for file in index.files],
+        [file for index in INDEXES.values() for file in index.inputs],
+        [file for sources in RECORDED.values() for source in sources for file in source.inputs],
     localrule: True
 
 
 rule download_reference:
     output:
-        file=REFERENCES.directory / "downloads/{download}",
+        marker=f"{MARKERS}/downloads/{{download}}.txt",
     log:
         "results/logs/download_reference/{download}.log",
     wildcard_constraints:
@@ -57,19 +72,41 @@ rule download_reference:
         runtime=scaled(600),
         downloads=1,
     params:
-        code=code("download_reference"),
-        url=lambda wildcards: REFERENCES.downloads[wildcards.download],
+        shared=lambda wildcards: REFERENCES.downloads[wildcards.download],
     script:
         "../scripts/download_reference.py"
 
 
-if must_build("host"):
+if CHECKS:
+
+    rule check_bwa_index:
+        input:
+            sources=lambda wildcards: CHECKS[wildcards.index].source_inputs,
+        output:
+            marker=f"{MARKERS}/{{index}}_check.txt",
+        log:
+            "results/logs/check_bwa_index/{index}.log",
+        wildcard_constraints:
+            index="host|catalog",
+        conda:
+            "../envs/counting.yaml"
+        threads: 1
+        resources:
+            mem_mb=scaled(2000),
+            runtime=scaled(10, 0.005),
+        params:
+            shared=lambda wildcards: CHECKS[wildcards.index],
+        script:
+            "../scripts/check_bwa_index.py"
+
+
+if has_rule("host"):
 
     rule index_host:
         input:
-            fasta=INDEXES["host"].sources,
+            sources=INDEXES["host"].source_inputs,
         output:
-            files=INDEXES["host"].files,
+            marker=INDEXES["host"].marker,
         log:
             "results/logs/index_host.log",
         benchmark:
@@ -79,21 +116,20 @@ if must_build("host"):
         threads: 1
         resources:
             mem_mb=holding_reference("index_host", 500),
-            runtime=scaled(10, per_base(0.05, INDEXES["host"])),
+            runtime=time_to_build(INDEXES["host"], 0.05),
         params:
-            code=code("index_host"),
-            prefix=lambda wildcards: INDEXES["host"].prefix,
+            shared=INDEXES["host"],
         script:
             "../scripts/index_host.py"
 
 
-if must_build("host_screen"):
+if has_rule("host_screen"):
 
     rule index_host_screen:
         input:
-            fasta=INDEXES["host_screen"].sources,
+            sources=INDEXES["host_screen"].source_inputs,
         output:
-            screen=INDEXES["host_screen"].prefix,
+            marker=INDEXES["host_screen"].marker,
         log:
             "results/logs/index_host_screen.log",
         benchmark:
@@ -103,21 +139,20 @@ if must_build("host_screen"):
         threads: 1
         resources:
             mem_mb=holding_reference("index_host_screen", 500),
-            runtime=scaled(10, per_base(0.01, INDEXES["host_screen"])),
+            runtime=time_to_build(INDEXES["host_screen"], 0.01),
         params:
-            code=code("index_host_screen"),
-            prefix=lambda wildcards: INDEXES["host_screen"].prefix,
+            shared=INDEXES["host_screen"],
         script:
             "../scripts/index_host_screen.py"
 
 
-if must_build("catalog"):
+if has_rule("catalog"):
 
     rule index_catalog:
         input:
-            fasta=INDEXES["catalog"].sources,
+            sources=INDEXES["catalog"].source_inputs,
         output:
-            files=INDEXES["catalog"].files,
+            marker=INDEXES["catalog"].marker,
         log:
             "results/logs/index_catalog.log",
         benchmark:
@@ -127,23 +162,21 @@ if must_build("catalog"):
         threads: min(ALIGNER_THREADS, 3) if REFERENCES.aligner == "minimap2" else 1
         resources:
             mem_mb=holding_reference("index_catalog", 500),
-            runtime=scaled(10, per_base(0.06 if REFERENCES.aligner == "bwa" else 0.01, INDEXES["catalog"])),
+            runtime=time_to_build(INDEXES["catalog"], 0.06 if REFERENCES.aligner == "bwa" else 0.01),
         params:
-            code=code("index_catalog"),
-            prefix=lambda wildcards: INDEXES["catalog"].prefix,
+            shared=INDEXES["catalog"],
             aligner=REFERENCES.aligner,
         script:
             "../scripts/index_catalog.py"
 
 
-if must_build("gene_map"):
+if has_rule("gene_map"):
 
     rule index_annotations:
         input:
-            catalog=INDEXES["gene_map"].sources[0],
-            annotations=INDEXES["gene_map"].sources[1],
+            sources=INDEXES["gene_map"].source_inputs,
         output:
-            gene_map=INDEXES["gene_map"].prefix,
+            marker=INDEXES["gene_map"].marker,
         log:
             "results/logs/index_annotations.log",
         benchmark:
@@ -155,21 +188,20 @@ if must_build("gene_map"):
         threads: 1
         resources:
             mem_mb=holding_reference("index_annotations", 1500),
-            runtime=scaled(10, 0.01),
+            runtime=time_to_build(INDEXES["gene_map"], 0.01),
         params:
-            code=code("index_annotations"),
-            prefix=lambda wildcards: INDEXES["gene_map"].prefix,
+            shared=INDEXES["gene_map"],
         script:
             "../scripts/index_annotations.py"
 
 
-if must_build("centrifuge"):
+if has_rule("centrifuge"):
 
     rule index_centrifuge:
         input:
-            sources=INDEXES["centrifuge"].sources,
+            sources=INDEXES["centrifuge"].source_inputs,
         output:
-            files=INDEXES["centrifuge"].files,
+            marker=INDEXES["centrifuge"].marker,
         log:
             "results/logs/index_centrifuge.log",
         benchmark:
@@ -179,21 +211,20 @@ if must_build("centrifuge"):
         threads: 1 if len(INDEXES["centrifuge"].sources) == 1 else ALIGNER_THREADS
         resources:
             mem_mb=holding_reference("index_centrifuge", 700),
-            runtime=scaled(10, per_base(0.02, INDEXES["centrifuge"])),
+            runtime=time_to_build(INDEXES["centrifuge"], 0.02),
         params:
-            code=code("index_centrifuge"),
-            prefix=lambda wildcards: INDEXES["centrifuge"].prefix,
+            shared=INDEXES["centrifuge"],
         script:
             "../scripts/index_centrifuge.py"
 
 
-if must_build("taxonomy"):
+if has_rule("taxonomy"):
 
     rule extract_taxonomy:
         input:
-            files=INDEXES["taxonomy"].sources,
+            sources=INDEXES["taxonomy"].source_inputs,
         output:
-            taxonomy=INDEXES["taxonomy"].prefix,
+            marker=INDEXES["taxonomy"].marker,
         log:
             "results/logs/extract_taxonomy.log",
         conda:
@@ -201,22 +232,20 @@ if must_build("taxonomy"):
         threads: 1
         resources:
             mem_mb=holding_reference("extract_taxonomy", 1500),
-            runtime=scaled(10, 0.03),
+            runtime=time_to_build(INDEXES["taxonomy"], 0.03),
         params:
-            code=code("extract_taxonomy"),
-            prefix=lambda wildcards: INDEXES["taxonomy"].prefix,
-            index=lambda wildcards: INDEXES["centrifuge"].prefix,
+            shared=INDEXES["taxonomy"],
         script:
             "../scripts/extract_taxonomy.py"
 
 
-if must_build("sylph"):
+if has_rule("sylph"):
 
     rule index_sylph:
         input:
-            genomes=INDEXES["sylph"].sources,
+            sources=INDEXES["sylph"].source_inputs,
         output:
-            database=INDEXES["sylph"].prefix,
+            marker=INDEXES["sylph"].marker,
         log:
             "results/logs/index_sylph.log",
         benchmark:
@@ -226,17 +255,16 @@ if must_build("sylph"):
         threads: 1
         resources:
             mem_mb=holding_reference("index_sylph", 700),
-            runtime=scaled(10, per_base(0.001, INDEXES["sylph"])),
+            runtime=time_to_build(INDEXES["sylph"], 0.001),
         params:
-            code=code("index_sylph"),
-            prefix=lambda wildcards: INDEXES["sylph"].prefix,
+            shared=INDEXES["sylph"],
         script:
             "../scripts/index_sylph.py"
 
 
 rule record_references:
     input:
-        **IDENTITIES,
+        **{name: [file for source in sources for file in source.inputs] for name, sources in RECORDED.items()},
     output:
         record="results/qc/references.json",
     log:
@@ -247,10 +275,10 @@ rule record_references:
     threads: 1
     resources:
         mem_mb=scaled(200),
-        runtime=scaled(5, 0.001),
+        runtime=scaled(30),
     params:
-        code=code("record_references"),
         sources=lambda wildcards: {name: ", ".join(REFERENCES.sources(name)) for name in REFERENCES_USED},
+        files=lambda wildcards, input: {name: [source.prefix for source in RECORDED[name]] for name in RECORDED},
     script:
         "../scripts/record_references.py"
 

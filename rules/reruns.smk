@@ -3,17 +3,22 @@
 from snakemake.settings.types import RerunTrigger
 
 from glassbiome.fingerprints import digest
-from glassbiome.launcher.reruns.hooks import take_over
+from glassbiome.launcher.reruns.hooks import reruns_of
+from glassbiome.reads.versions import VERSIONS
 
 
-def code_and_pins(rule):
-    """The version of a step that states none."""
-    return digest([SOURCES.code(Path(rule.script).stem), pins_of(rule.conda_env)])[:16]
+def version_of(rule):
+    script = Path(rule.script).stem
+    # This is asked of every script, since it also fetches the library of a workflow that is a remote module.
+    code_hash = SOURCES.code(script)
+    return VERSIONS.get(script) or digest([code_hash, pins_of(rule.conda_env)])[:16]
 
 
-OWN_RULES = [rule for rule in workflow.rules if rule.module_globals is globals()]
-RERUNS = take_over(workflow, OWN_RULES, TARGETS, code_and_pins)
+RERUNS = reruns_of(workflow, config, TARGETS)
 RERUNS.before_first_job = BEFORE_FIRST_JOB
+for own_rule in workflow.rules:
+    if own_rule.module_globals is globals():
+        RERUNS.add(own_rule, version_of)
 
 # This setting holds for all rules, so a workflow that uses ours as a module makes its own choice.
 if workflow.modifier.is_main_snakefile() and workflow.dag_settings:

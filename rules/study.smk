@@ -15,7 +15,6 @@ rule write_samples:
         mem_mb=scaled(200),
         runtime=scaled(2),
     params:
-        code=code("write_samples"),
         rows=SHEET.table(),
         columns=lambda wildcards: SHEET.column_table(),
     script:

@@ -18,6 +18,5 @@ with logged(snakemake.log[0]), noted(snakemake.output.notes):
         list(map(Path, snakemake.input.counts)),
         snakemake.params.min_reads,
         Path(snakemake.output.qc),
-        Path(snakemake.output.checksums),
         Path(snakemake.output.multiqc),
     )

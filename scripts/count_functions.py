@@ -13,7 +13,7 @@ with logged(snakemake.log[0]):
     samples = dict(zip(snakemake.params.samples, map(Path, snakemake.input.hits), strict=True))
     count_functions(
         samples,
-        Path(snakemake.input.gene_map),
+        Path(snakemake.params.gene_map),
         snakemake.wildcards.profile,
         snakemake.params.settings,
         Path(snakemake.output.counts),

@@ -13,5 +13,5 @@ if TYPE_CHECKING:
 with logged(snakemake.log[0]), noted(snakemake.output.notes, profile="sylph"):
     samples = dict(zip(snakemake.params.samples, map(Path, snakemake.input.genomes), strict=True))
     count_sylph(
-        samples, Path(snakemake.input.taxonomy), output=Path(snakemake.output.counts), **snakemake.params.settings
+        samples, Path(snakemake.params.taxonomy), output=Path(snakemake.output.counts), **snakemake.params.settings
     )

@@ -13,5 +13,5 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]), noted(snakemake.output.notes, profile="taxa"):
     samples = dict(zip(snakemake.params.samples, map(Path, snakemake.input.assignments), strict=True))
-    counting = TaxonCounting(Taxonomy.load(Path(snakemake.input.taxonomy)), **snakemake.params.settings)
+    counting = TaxonCounting(Taxonomy.load(Path(snakemake.params.taxonomy)), **snakemake.params.settings)
     count_taxa(samples, counting, Path(snakemake.output.counts))

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    fetch(snakemake.params.url, Path(snakemake.output.file))
+    download = snakemake.params.shared
+    fetch(download.url, Path(download.prefix))

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    extract_taxonomy(Path(snakemake.params.index), Path(snakemake.params.prefix))
+    index = snakemake.params.shared
+    extract_taxonomy(index.source_paths[0], Path(index.prefix))

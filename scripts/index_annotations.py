@@ -11,5 +11,6 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    genes = sequence_lengths(Path(snakemake.input.catalog))
-    build_gene_map(genes, snakemake.input.catalog, Path(snakemake.input.annotations), Path(snakemake.params.prefix))
+    index = snakemake.params.shared
+    catalog, annotations = index.source_paths
+    build_gene_map(sequence_lengths(catalog), str(catalog), annotations, Path(index.prefix))

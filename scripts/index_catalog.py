@@ -10,6 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    index_catalog(
-        Path(snakemake.input.fasta[0]), Path(snakemake.params.prefix), snakemake.params.aligner, snakemake.threads
-    )
+    index = snakemake.params.shared
+    index_catalog(index.source_paths[0], Path(index.prefix), snakemake.params.aligner, snakemake.threads)

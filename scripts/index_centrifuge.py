@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    index_centrifuge(list(map(Path, snakemake.input.sources)), Path(snakemake.params.prefix), snakemake.threads)
+    index = snakemake.params.shared
+    index_centrifuge(index.source_paths, Path(index.prefix), snakemake.threads)

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    index_bwa(Path(snakemake.input.fasta[0]), Path(snakemake.params.prefix))
+    index = snakemake.params.shared
+    index_bwa(index.source_paths[0], Path(index.prefix))

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    sketch_genomes(list(map(Path, snakemake.input.genomes)), Path(snakemake.params.prefix))
+    index = snakemake.params.shared
+    sketch_genomes(index.source_paths, Path(index.prefix))

@@ -10,5 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    files = {name: list(map(Path, snakemake.input[name])) for name in snakemake.params.sources}
+    files = {name: list(map(Path, paths)) for name, paths in snakemake.params.files.items()}
     record_references(snakemake.params.sources, files, Path(snakemake.output.record))

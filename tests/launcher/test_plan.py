@@ -44,7 +44,7 @@ class Toy:
         refuse_if_reads_are_needed(plan)
         for path, place in superseded_files(plan, jobs).items():
             keep(path, place)
-        for path in dropped_files(jobs, {}, []):
+        for path in dropped_files(dict.fromkeys(jobs), []):
             remove(Path(path))
         for job in filter(plan.due.__contains__, jobs):
             for path in job.outputs:
@@ -169,8 +169,8 @@ def test_a_dropped_sample_keeps_its_stored_work_but_no_unfiltered_reads(toy):
 
 def test_a_result_that_the_user_gives_as_an_input_is_never_dropped(toy):
     Path("link").symlink_to(TABLE)
-    assert TABLE in dropped_files([], {}, [])
-    assert TABLE not in dropped_files([], {}, ["link"])
+    assert TABLE in dropped_files({}, [])
+    assert TABLE not in dropped_files({}, ["link"])
 
 
 @pytest.mark.parametrize("seed", range(20))

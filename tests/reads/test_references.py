@@ -9,10 +9,12 @@ import pytest
 
 from glassbiome.errors import UserError
 from glassbiome.reads.files import whole
+from glassbiome.reads.references import prebuilt
 from glassbiome.reads.references.checks import check_references, default_profiles, refuse_own_outputs, required_programs
 from glassbiome.reads.references.indexes import index_bwa, index_minimap2
 from glassbiome.reads.references.locations import BWA_FILES, References
 from glassbiome.reads.seeds.building import index_genes
+from glassbiome.reads.versions import VERSIONS
 
 FASTA = b">chromosome\n" + b"GATTACAGGCTTAACG\n" * 50
 
@@ -45,11 +47,27 @@ def config(profiles=("kegg",), reads=None, **references):
     }
 
 
-def test_a_bwa_index_beside_the_host_is_used_as_it_is():
+def test_a_bwa_index_beside_the_host_is_used_once_it_is_checked():
     touch(*(f"host.fa{ending}" for ending in BWA_FILES))
     references = References(config())
-    assert (references.host.prefix, references.host.sources) == ("host.fa", ())
-    assert references.host_screen.sources == ["host.fa"]
+    assert references.host.prefix == "host.fa"
+    assert references.host.inputs == [*references.host.files, references.host.check.marker]
+    assert references.host_screen.source_inputs == ["host.fa"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [FASTA.replace(b"GATTACA", b"GATTCCA", 1), FASTA + b"A\n", FASTA[:-2] + b"\n", FASTA + FASTA],
+    ids=["one base", "longer", "shorter", "twice"],
+)
+def test_a_bwa_index_of_other_sequences_is_refused(other, monkeypatch):
+    monkeypatch.setattr(prebuilt, "BATCH", 64)
+    Path("host.fa").write_bytes(b">first\nacgtNNRAC\n" + FASTA)
+    index_bwa(Path("host.fa"), Path("host.fa"))
+    prebuilt.check_bwa_index(Path("host.fa"), Path("host.fa"))
+    Path("host.fa").write_bytes(b">first\nacgtNNRAC\n" + other)
+    with pytest.raises(UserError, match="built from other sequences"):
+        prebuilt.check_bwa_index(Path("host.fa"), Path("host.fa"))
 
 
 def test_bare_indexes_need_no_fasta_and_choose_their_aligner():
@@ -57,30 +75,23 @@ def test_bare_indexes_need_no_fasta_and_choose_their_aligner():
     bare = config(host="hg19", catalog="igc")
     assert check_references(bare) == []
     assert required_programs(bare) == ["bwa", "samtools"]
-    assert References(bare).gene_map.sources == ["igc.ann", "genes.tsv"]
+    assert References(bare).gene_map.source_inputs == ["igc.ann", "genes.tsv"]
     assert References(config(catalog="igc.mmi", reads={"aligner": "bwa"})).aligner == "minimap2"
 
 
-def test_a_shared_index_is_left_alone_until_its_source_changes(tmp_path, monkeypatch):
-    first = References(config(directory="../shared")).host
-    assert first.sources
-    touch(*first.files)
-    (tmp_path / "second").mkdir()
-    monkeypatch.chdir(tmp_path / "second")
-    second = config(host=str(tmp_path / "study/host.fa"), directory=str(tmp_path / "shared"))
-    assert Path(References(second).host.prefix) == Path(first.prefix).resolve()
-    assert not References(second).host.sources
-    os.utime(tmp_path / "study/host.fa", (2**32, 2**32))
-    assert References(second).host.sources
+def test_an_index_is_named_by_its_sources_content_and_its_version(monkeypatch):
+    def name(**given):
+        return References(config(**given)).taxonomy.identity()
 
-
-def test_a_shared_taxonomy_is_read_again_when_its_index_is_rebuilt():
-    touch("db.tar.gz")
-    given = config(centrifuge="db.tar.gz", directory="../shared")
-    touch(*References(given).centrifuge.files, References(given).taxonomy.prefix)
-    assert not References(given).taxonomy.sources
-    os.utime("db.tar.gz", (2**32, 2**32))
-    assert References(given).taxonomy.sources
+    Path("db.tar.gz").write_text("one")
+    Path("copy.tar").write_text("one")
+    first = name(centrifuge="db.tar.gz")
+    assert name(centrifuge="copy.tar", directory="elsewhere") == first
+    Path("copy.tar").write_text("two")
+    os.utime("copy.tar", (0, 0))
+    assert name(centrifuge="copy.tar") != first
+    monkeypatch.setitem(VERSIONS, "index_centrifuge", 1000)
+    assert name(centrifuge="db.tar.gz") != first
 
 
 def test_reads_that_the_workflow_could_overwrite_are_refused():
@@ -90,9 +101,9 @@ def test_reads_that_the_workflow_could_overwrite_are_refused():
         refuse_own_outputs(["link.fastq.gz"])
 
 
-def test_files_of_one_name_get_separate_indexes():
-    sources = ["host.fa", "mouse/host.fa", "https://127.0.0.1/a/host.fa", "https://127.0.0.1/b/host.fa"]
-    assert len({References(config(host=source)).host.prefix for source in sources}) == len(sources)
+def test_downloads_of_one_name_are_kept_apart():
+    references = References(config())
+    assert references.file("https://127.0.0.1/a/host.fa") != references.file("https://127.0.0.1/b/host.fa")
 
 
 def test_the_default_profiles_are_those_that_the_references_allow():

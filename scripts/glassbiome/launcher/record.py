@@ -5,7 +5,7 @@ import platform
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from glassbiome.notes import read_notes
 from glassbiome.reads.files import sha256
 from glassbiome.spelling import listing
 from glassbiome.tables.text import read_rows
+from glassbiome.tables.writing import write_rows
 
 FORMAT = 1
 # How to ask each conda package's program for its version.
@@ -54,6 +55,16 @@ def user_files(config: Mapping[str, Any]) -> list[str]:
         *config["kegg"].values(),
     ]
     return list(dict.fromkeys(filter(None, files)))
+
+
+def record_reads(files: Sequence[tuple[str, Sequence[str]]], tallies: Sequence[str], output: Path) -> None:
+    """`files` has each sample's FASTQ files where they lie now. Its tally has their checksums, then its downloads'."""
+    rows = [("sample", "file", "sha256")]
+    for (sample, paths), tally in zip(files, tallies, strict=True):
+        checksums = _read_json(tally)["sha256"]
+        names = [*paths, *list(checksums)[len(paths) :]]
+        rows += [(sample, name, checksum) for name, checksum in zip(names, checksums.values(), strict=True)]
+    write_rows(rows, output)
 
 
 def refuse_changed_files(at_start: Mapping[str, str | None]) -> None:

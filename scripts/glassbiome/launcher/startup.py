@@ -10,6 +10,7 @@ from typing import Any
 from glassbiome.demo.design import sheet_rows
 from glassbiome.errors import UserError
 from glassbiome.launcher.record import user_files
+from glassbiome.launcher.reruns.stored import dropped_sample_notes, was_read
 from glassbiome.models.names import check_models
 from glassbiome.reads.references.checks import check_references, default_profiles, required_programs
 from glassbiome.reads.references.locations import References, references_used
@@ -65,7 +66,7 @@ def load_study(
         raise UserError(*problems.messages)
     rows = [Row(*row) for row in enumerate(sheet_rows(config["demo"]), 1)] if "demo" in config else None
     try:
-        sheet = read_sheet(config, check_files, rows)
+        sheet = read_sheet(config, check_files, rows, was_read)
     except UserError as error:
         raise UserError(*problems.messages, *error.problems) from None
     _check_cohorts(config, sheet, problems)
@@ -73,6 +74,7 @@ def load_study(
     if problems.messages:
         raise UserError(*problems.messages)
     _follow_prebuilt_indexes(config)
+    sheet.notes += dropped_sample_notes(sheet.slugs if config["profiles"] else ())
     return config, sheet
 
 
@@ -157,7 +159,7 @@ def _check_cohorts(config: dict[str, Any], sheet: Sheet, problems: ConfigProblem
 
 
 def _check_braces(config: dict[str, Any], sheet: Sheet, problems: ConfigProblems) -> None:
-    reads = [path for sample in sheet.samples.values() for run in sample.runs for path in (run.fq1, run.fq2)]
+    reads = [path for sample in sheet.samples.values() for path in sample.fastq_files]
     paths = [*user_files(config), *config["references"].values(), *reads]
     if braced := [path for path in paths if isinstance(path, str) and "{" in path]:
         problems.add((), f"Snakemake takes braces in a path for a wildcard. Rename or link {listing(braced)}.")

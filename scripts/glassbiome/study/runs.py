@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +28,9 @@ def row_runs(folder: Path, fq1: str, fq2: str, accessions: str) -> list[Run]:
     return [Run(accession=name.upper()) for name in re.split(r"[;,\s]+", accessions) if not is_missing(name)]
 
 
-def run_problems(run: Run, row: int, first_use: dict[str, int], check_files: bool) -> Iterator[str]:
+def run_problems(
+    run: Run, row: int, first_use: dict[str, int], check_files: bool, was_read: Callable[[str], bool]
+) -> Iterator[str]:
     """What is wrong with a run. `first_use` keeps the row on which each file or accession was first seen."""
     if run.fq2 and not run.fq1:
         yield "fq2 is filled in but fq1 is not. Put single-end reads in fq1."
@@ -36,7 +38,7 @@ def run_problems(run: Run, row: int, first_use: dict[str, int], check_files: boo
         yield f"{run.accession!r} is not a run accession. Give one that starts with ERR, SRR or DRR."
     for name in filter(None, (run.fq1, run.fq2, run.accession)):
         is_file = check_files and not run.accession
-        if is_file and not Path(name).is_file():
+        if is_file and not Path(name).is_file() and not was_read(name):
             yield f"there is no file {name}. Correct the path; a relative one starts from the sheet's folder."
         identity = os.path.realpath(name) if is_file else name
         if identity in first_use:

@@ -43,6 +43,10 @@ class Sample:
     covariates: dict[str, str]
     runs: list[Run]
 
+    @property
+    def fastq_files(self) -> list[str]:
+        return [file for run in self.runs for file in (run.fq1, run.fq2) if file]
+
 
 @dataclass
 class Sheet:
@@ -84,13 +88,24 @@ class Sheet:
         return [["sample", *columns]] + [[name, *(each[name] for each in columns.values())] for name in self.samples]
 
 
-def read_sheet(config: Mapping[str, Any], check_files: bool = True, rows: Iterable[Row] | None = None) -> Sheet:
-    """The sheet that `config` names, or `rows` in its place. All that is wrong with it is raised as one UserError."""
-    return _SheetReader(config, iter_rows(config["samples"]) if rows is None else rows, check_files).read()
+def read_sheet(
+    config: Mapping[str, Any],
+    check_files: bool = True,
+    rows: Iterable[Row] | None = None,
+    was_read: Callable[[str], bool] = lambda path: False,
+) -> Sheet:
+    """The sheet that `config` names, or `rows` in its place. All that is wrong with it is raised as one UserError.
+
+    A FASTQ file may be missing if it `was_read` by an earlier run.
+    """
+    return _SheetReader(config, iter_rows(config["samples"]) if rows is None else rows, check_files, was_read).read()
 
 
 class _SheetReader:
-    def __init__(self, config: Mapping[str, Any], rows: Iterable[Row], check_files: bool) -> None:
+    def __init__(
+        self, config: Mapping[str, Any], rows: Iterable[Row], check_files: bool, was_read: Callable[[str], bool]
+    ) -> None:
+        self.was_read = was_read
         self.config, self.needs_reads, self.check_files = config, bool(config["profiles"]), check_files
         self.path = Path(config["samples"])
         self.problems: list[str] = []
@@ -304,7 +319,7 @@ class _SheetReader:
                 if not new:
                     self._problem(row, f"{name!r} has no reads. Fill in fq1 (and fq2), or run_accessions.")
                 for run in new:
-                    for problem in run_problems(run, row.number, first_use, self.check_files):
+                    for problem in run_problems(run, row.number, first_use, self.check_files, self.was_read):
                         self._problem(row, problem)
             runs += new
         return runs if self.needs_reads else []

@@ -22,32 +22,32 @@ from glassbiome.fingerprints import fingerprint, save_cache
 from glassbiome.launcher.reruns.dropped import dropped_files, remove
 from glassbiome.launcher.reruns.plan import FOLLOWS, NEW, Plan
 from glassbiome.launcher.reruns.records import PROVENANCE, Job, Record, recording
+from glassbiome.launcher.reruns.release_0_1 import OldStudy, old_run
 from glassbiome.launcher.reruns.rules import Step
 from glassbiome.launcher.reruns.stored import SUPERSEDED, keep, refuse_if_reads_are_needed, superseded_files
 from glassbiome.launcher.startup import checked
-from glassbiome.reads.references.sharing import make_in_turn
 from glassbiome.spelling import listing
 
 UNREMARKABLE = ("results/logs/", "results/benchmarks/", "results/work/", str(PROVENANCE))
 _instances: dict[int, "Reruns"] = {}
 
 
-def take_over(workflow: Any, rules: Iterable[Any], targets: Sequence[str], code: Callable[[Any], str]) -> "Reruns":
-    """Decide the reruns of these rules. A workflow that overrides one of a module's rules reads the module twice."""
-    reruns = _instances.setdefault(id(workflow), Reruns(workflow, targets))
-    for rule in rules:
-        reruns.add(rule, code)
-    return reruns
+def reruns_of(workflow: Any, config: Mapping[str, Any], targets: Sequence[str]) -> "Reruns":
+    """One for each workflow, since one that overrides a rule of a module reads that module twice."""
+    if id(workflow) not in _instances:
+        _instances[id(workflow)] = Reruns(workflow, config, targets)
+    return _instances[id(workflow)]
 
 
 class Reruns:
     """`targets` are the files that the whole study makes, whatever this run was asked for."""
 
-    def __init__(self, workflow: Any, targets: Sequence[str]) -> None:
+    def __init__(self, workflow: Any, config: Mapping[str, Any], targets: Sequence[str]) -> None:
         self.workflow, self.targets = workflow, list(map(str, targets))
         self.before_first_job: Sequence[Callable[[], None]] = ()
         self.steps: dict[str, Step] = {}
-        self.plan = Plan(self._producer, lambda job: Record.read(job.name))
+        self.plan = Plan(self._producer, self._record)
+        self._old = OldStudy(run, config) if workflow.is_main_process and (run := old_run()) else None
         self._expand_input: dict[str, Callable[..., Any]] = {}
         self._expanded: dict[Job, Any] = {}
         self._jobs: dict[tuple[str, frozenset[tuple[str, str]]], Job] = {}
@@ -55,9 +55,9 @@ class Reruns:
         self._requested: set[str] = set()
         self._started = self._prepared = False
 
-    def add(self, rule: Any, code: Callable[[Any], str]) -> None:
+    def add(self, rule: Any, version_of: Callable[[Any], int | str]) -> None:
         if rule.script:
-            self.steps[rule.name] = step = Step(rule, partial(code, rule))
+            self.steps[rule.name] = step = Step(rule, version_of(rule))
             rule.run_func = partial(_run, step, rule.run_func)
             rule.run_func.__code__ = rule.run_func.args[1].__code__  # for `snakemake --lint`
         if self.workflow.is_main_process:
@@ -72,20 +72,22 @@ class Reruns:
         for prepare in self.before_first_job:
             prepare()
         has_jobs = any(self.workflow.dag.needrun_jobs())
-        study = set(self.plan.jobs)
-        list(self.plan.upstream(self.targets, study))
-        records = {job.name: self.plan.record(job) for job in study}
+        jobs = [*self.plan.jobs, *self.plan.upstream(self.targets, set(self.plan.jobs))]
+        study = {job: self.plan.record(job) for job in jobs}
         superseded = superseded_files(self.plan, study)
-        dropped = dropped_files(study, records, self.workflow.configfiles) if has_jobs else []
+        unrecorded = self._old.derived_files() if self._old else []
+        dropped = dropped_files(study, map(str, self.workflow.configfiles), unrecorded) if has_jobs else []
         self._tell(superseded, dropped)
         if self.workflow.dryrun or self.workflow.touch:
             return
+        if self._old and has_jobs:
+            self._old.adopt(study)
         for path, place in superseded.items():
             keep(path, place)
         for name in dropped:
             remove(Path(name))
         for job in self.plan.jobs - self.plan.due.keys():
-            _follow_renamed_reads(job, records[job.name])
+            _follow_renamed_reads(job, study[job])
         save_cache()
 
     @property
@@ -139,11 +141,14 @@ class Reruns:
         self.plan.request(map(str, files))
         if len(self.plan.due) > known and self._is_run:
             with checked():
-                refuse_if_reads_are_needed(self.plan)
+                refuse_if_reads_are_needed(self.plan, self._comes_from_others)
         for job in islice(self.plan.due, known, None):
             # Snakemake sees for itself that a job with no outputs yet must run, and says so.
             if any(Path(path).exists() for path in job.outputs):
                 self.workflow.dag.forcefiles.update(job.outputs)
+
+    def _record(self, job: Job) -> Record | None:
+        return Record.read(job.name) or (self._old.record(job, self.plan) if self._old else None)
 
     def _producer(self, path: str) -> Job | None:
         for step in self.steps.values():
@@ -193,7 +198,7 @@ def _run(
     run = partial(script, inputs, outputs, params, wildcards, *more)
     with recording(job):
         if job.shared:
-            make_in_turn(job.shared, run, Path(job.outputs[0]), logger.info)
+            job.shared.make_in_turn(run, logger.info)
         else:
             run()
 

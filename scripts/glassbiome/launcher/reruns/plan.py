@@ -12,7 +12,7 @@ from glassbiome.fingerprints import fingerprint
 from glassbiome.launcher.reruns.records import WORK, Job, Record
 
 FOLLOWS = "an earlier step runs again"
-NEW = "it has not been run yet"
+NEW = "there is no record of an earlier run"
 LARGEST_EMPTY_GZIP = 300  # bytes, with a file name in its header
 
 
@@ -21,6 +21,7 @@ class Plan:
 
     def __init__(self, producer: Callable[[str], Job | None], record: Callable[[Job], Record | None]) -> None:
         self.producer, self.record = cache(producer), cache(record)
+        self.expected, self.deleted_reads = cache(self._expected), cache(self._deleted_reads)
         self.jobs: set[Job] = set()
         self.due: dict[Job, str] = {}  # with the reason, in the order in which they were found
         self._changed: set[Job] = set()  # due, and may give other outputs than before
@@ -52,16 +53,15 @@ class Plan:
                 yield from self.upstream(job.inputs, seen)
                 yield job
 
-    def deleted_reads(self, job: Job) -> list[str]:
+    def _deleted_reads(self, job: Job) -> list[str]:
         """A job's raw reads that are gone, or have an empty file in the place of those that it read."""
-        record = self.record(job) if job.raw else None
-        if record is None:
-            return []
-        read = record.raw_fingerprints.values()
-        own = (path for path in job.raw if not self.producer(path))
-        return [path for path in own if _is_missing_or_empty(path) and fingerprint(path) not in filter(None, read)]
+        suspects = [path for path in job.raw if _is_missing_or_empty(path) and not self.producer(path)]
+        if suspects and (record := self.record(job)):
+            read = set(filter(None, record.raw_fingerprints.values()))
+            return [path for path in suspects if fingerprint(path) not in read]
+        return [path for path in suspects if not Path(path).exists()]
 
-    def expected(self, path: str) -> str | None:
+    def _expected(self, path: str) -> str | None:
         """The fingerprint that a file has or, if it is the output of a job that is up to date, would have."""
         job = self.producer(path)
         if job is None:
@@ -94,6 +94,8 @@ class Plan:
         record = self.record(job)
         if record is None:
             return NEW
+        if record.adopted and isinstance(record.settings, str):
+            return record.settings
         if record.version != job.version:
             return "the step has a new version"
         if record.settings != (settings := job.settings()):
@@ -119,7 +121,7 @@ class Plan:
             return
         found = fingerprint(path)
         if found is None or (job.shared and not job.shared.exists()):
-            self._run(job, f"{job.shared.files()[0] if found and job.shared else path} is missing")
+            self._run(job, f"{job.shared.files[0] if found and job.shared else path} is missing")
         elif found != self.expected(path):
             self._run(job, f"{path} is not what it should be")
 

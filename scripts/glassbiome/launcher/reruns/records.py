@@ -49,6 +49,7 @@ class Record:
     logs: list[str]
     sample: str | None
     raw: list[str]
+    adopted: bool = False  # from release 0.1.0, which kept no records
 
     @classmethod
     def read(cls, name: str) -> Self | None:

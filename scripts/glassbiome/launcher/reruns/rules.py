@@ -3,7 +3,7 @@
 import inspect
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,17 +14,16 @@ from snakemake.iocontainers import Wildcards
 from glassbiome.fingerprints import digest
 from glassbiome.launcher.reruns.records import Job
 
-NOT_SETTINGS = {"code", "version", "shared"}
+NOT_SETTINGS = {"code", "shared"}
 # Snakemake's own convention: a param that is a function of one of these is derived from the job, and is no setting.
 DERIVED_FROM = {"input", "output", "threads", "resources"}
 
 
 class Step:
-    """A rule with a script. `code` gives a hash of its code, which stands in if the rule states no version."""
+    """A rule with a script, and its version: a number that a person raises, or else a hash of its code."""
 
-    def __init__(self, rule: Any, code: Callable[[], str]) -> None:
-        self.rule, self.params = rule, dict(rule.params.items())
-        self.version = self.params.get("version") or code()
+    def __init__(self, rule: Any, version: int | str) -> None:
+        self.rule, self.version, self.params = rule, version, dict(rule.params.items())
         self.settings = {
             name: value
             for name, value in self.params.items()
@@ -54,7 +53,7 @@ class Step:
             inputs=list(map(str, inputs)),
             outputs=[apply_wildcards(path, wildcards) for path in self.rule.output],
             logs=[apply_wildcards(path, wildcards) for path in self.logs],
-            sample=wildcards.get("sample") if "version" in self.params else None,
+            sample=wildcards.get("sample") if isinstance(self.version, int) else None,
             raw=_paths(inputs.get("fastq", [])),
             shared=_value(self.params.get("shared"), wildcards),
         )
@@ -63,7 +62,7 @@ class Step:
         """In full for a step with its own version. For others, which may be given a whole sheet, only their digest."""
         settings = {name: _value(value, wildcards) for name, value in self.settings.items()}
         plain = json.loads(json.dumps(settings, default=_as_json), parse_float=_number)
-        if "version" in self.params:
+        if isinstance(self.version, int):
             return _without_paths(plain, {str(path): f"input {number}" for number, path in enumerate(inputs, 1)})
         return digest([plain, {name: _names(_paths(paths)) for name, paths in inputs.items()}])
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from glassbiome.errors import UserError
 from glassbiome.fingerprints import digest, fingerprint
 from glassbiome.launcher.reruns.plan import Plan
 from glassbiome.launcher.reruns.records import WORK, Job, Record, record_path, recorded_names
+from glassbiome.launcher.reruns.release_0_1 import old_run
 from glassbiome.spelling import listing
 
 FOLDERS = (Path("results/reads"), Path("results/counts"))
@@ -32,9 +33,9 @@ def dropped_sample_notes(stems: Collection[str]) -> list[str]:
     return []
 
 
-def refuse_if_reads_are_needed(plan: Plan) -> None:
-    """Stop a run that would have to read raw reads that are gone."""
-    blocked = {job: files for job in plan.due if (files := plan.deleted_reads(job))}
+def refuse_if_reads_are_needed(plan: Plan, is_made: Callable[[str], bool] = lambda path: False) -> None:
+    """Stop a run that would have to read raw reads that are gone, and of which none `is_made` by another workflow."""
+    blocked = {job: files for job in plan.due if (files := plan.deleted_reads(job)) and not all(map(is_made, files))}
     if not blocked:
         return
     first = next(iter(blocked))
@@ -49,14 +50,14 @@ def refuse_if_reads_are_needed(plan: Plan) -> None:
 
 def superseded_files(plan: Plan, study: Iterable[Job]) -> dict[Path, Path]:
     """The stored files that are about to be replaced and could not be made again, each with the place to keep it."""
-    files = defaultdict(list)
+    files: dict[str | None, list[Path]] = defaultdict(list)
     for job in study:
         if job.sample:
             files[job.sample] += [
                 *(Path(path) for path in job.outputs if not path.startswith(WORK)),
                 record_path(job.name),
             ]
-    places = {}
+    places: dict[Path, Path] = {}
     for job in plan.due:
         if job.raw and not _can_be_made_again(job, plan):
             stored = [path for path in files[job.sample] if path.exists()]
@@ -88,4 +89,5 @@ def _can_be_made_again(job: Job, plan: Plan) -> bool:
 @cache
 def _names_read() -> set[str]:
     records = filter(None, map(Record.read, recorded_names("trim_reads/*")))
-    return {Path(path).name for record in records for path in record.raw}
+    paths = [path for record in records for path in record.raw]
+    return {Path(path).name for path in [*paths, *(old_run() or {}).get("inputs", ())]}

@@ -48,7 +48,6 @@ def check_samples(
     counts: Sequence[Path],
     min_reads: int,
     output: Path,
-    checksums: Path,
     multiqc: Path,
 ) -> None:
     """Join each sample's `tallies`, from trimming and host removal, to those of each profile's `counts`."""
@@ -65,8 +64,6 @@ def check_samples(
         rows[sample] = row | _measures(tally) | verdict(row, min_reads)
     columns = list(dict.fromkeys([*FIRST_COLUMNS, *(column for row in rows.values() for column in row)]))
     write_rows([columns, *([row[column] for column in columns] for row in rows.values())], output)
-    files = [(sample, *item) for sample, tally in joined.items() for item in tally["sha256"].items()]
-    write_rows([("sample", "file", "sha256"), *files], checksums)
     write_multiqc(rows, joined, multiqc)
     _note_losses(list(rows.values()))
 

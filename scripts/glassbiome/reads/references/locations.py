@@ -5,11 +5,12 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
+
+from glassbiome.reads.references.sharing import Download, Given, Index, Reference
 
 BWA_FILES = (".bwt", ".sa", ".pac", ".ann", ".amb")
 CENTRIFUGE_FILES = (".1.cf", ".2.cf", ".3.cf")
@@ -22,23 +23,6 @@ INDEXES_OF = {
     "centrifuge": ("centrifuge", "taxonomy"),
     "sylph": ("sylph",),
 }
-LAYOUT = 1  # part of every index folder's name: raise it when an index of this release would be wrong for the next
-
-
-@dataclass(frozen=True)
-class Index:
-    """`prefix` is what the program is told. `sources` are the files to build it from; none if it is used as it is."""
-
-    prefix: str
-    endings: Sequence[str] = ("",)
-    sources: Sequence[str] = ()
-
-    @property
-    def files(self) -> list[str]:
-        return [self.prefix + ending for ending in self.endings]
-
-    def exists(self) -> bool:
-        return all(Path(file).is_file() for file in self.files)
 
 
 def is_url(source: str) -> bool:
@@ -51,28 +35,28 @@ class References:
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.given, self.settings = config["references"], config["reads"]
         self.directory = Path(self.given["directory"]).expanduser()
-        self.downloads: dict[str, str] = {}  # the URL of each file that must be fetched into downloads/
+        self.downloads: dict[str, Download] = {}  # by file name: those that `source` has been asked for
+
+    def source(self, source: str) -> Reference:
+        """The file of a path or URL."""
+        if not is_url(source):
+            return Given(os.path.expanduser(source))  # noqa: PTH111
+        name = re.sub(r"[^\w.-]", "_", Path(unquote(urlsplit(source).path)).name)
+        name = f"{hashlib.sha256(source.encode()).hexdigest()[:10]}-{name}"
+        return self.downloads.setdefault(name, Download(str(self.directory / "downloads" / name), source))
 
     def file(self, source: str) -> str:
-        """The local file of a path or URL."""
-        if not is_url(source):
-            return os.path.expanduser(source)  # noqa: PTH111
-        name = re.sub(r"[^\w.-]", "_", Path(unquote(urlsplit(source).path)).name)
-        download = f"{_digest([source])}-{name}"
-        path = str(self.directory / "downloads" / download)
-        if not self._is_shared(Index(path), []):
-            self.downloads[download] = source
-        return path
+        return self.source(source).prefix
 
     @cached_property
-    def host(self) -> Index:
+    def host(self) -> Reference:
         return self._bwa("host")
 
     @cached_property
     def host_screen(self) -> Index | None:
         """None if the screen is off, or if the host is a bare BWA index with no FASTA file to build a screen from."""
         if self.settings["host_screen"] and self.has_fasta("host"):
-            return self._built("host", "screen.seeds", [self.given["host"]])
+            return self._built("host_screen", "index_host_screen", "screen.seeds", [self.given["host"]])
         return None
 
     @cached_property
@@ -83,42 +67,41 @@ class References:
         return "minimap2" if self.given["catalog"].endswith(".mmi") else "bwa"
 
     @cached_property
-    def catalog(self) -> Index:
+    def catalog(self) -> Reference:
         if self.aligner == "bwa":
             return self._bwa("catalog")
         if not self.has_fasta("catalog"):
-            return Index(self.file(self.given["catalog"]))
+            return self.source(self.given["catalog"])
         stem = "genes.seeds" if self.aligner == "seeds" else "minimap2.mmi"
-        return self._built("catalog", stem, [self.given["catalog"]])
+        return self._built("catalog", "index_catalog", stem, [self.given["catalog"]])
 
     @cached_property
     def gene_map(self) -> Index:
         bare_bwa = self.aligner == "bwa" and not self.has_fasta("catalog")
         genes = self.given["catalog"] + (".ann" if bare_bwa else "")
-        return self._built("annotations", "genes.npz", [genes, self.given["annotations"]])
+        return self._built("gene_map", "index_annotations", "genes.npz", [genes, self.given["annotations"]])
 
     @cached_property
-    def centrifuge(self) -> Index:
+    def centrifuge(self) -> Reference:
         sources = self.sources("centrifuge")
         if self.is_centrifuge_prefix():
-            return Index(self.file(sources[0]).removesuffix(".1.cf"), CENTRIFUGE_FILES)
-        return self._built("centrifuge", "index", sources, CENTRIFUGE_FILES)
+            return Given(self.file(sources[0]).removesuffix(".1.cf"), CENTRIFUGE_FILES)
+        return self._built("centrifuge", "index_centrifuge", "index", sources, CENTRIFUGE_FILES)
 
     @cached_property
     def taxonomy(self) -> Index:
-        index = Index(str(self._folder("centrifuge", self.sources("centrifuge")) / "taxonomy.json"))
-        if self.centrifuge.sources:
-            return replace(index, sources=self.centrifuge.files)
-        return self._unless_shared(index, self.centrifuge.files)
+        return Index("taxonomy", "extract_taxonomy", self.directory, "taxonomy.json", [self.centrifuge])
 
     @cached_property
-    def sylph(self) -> Index:
+    def sylph(self) -> Reference:
         _, *sources = self.sources("sylph")
         if "database" in self.given["sylph"]:
-            return Index(self.file(sources[0]))
-        return self._built("sylph", "genomes.syldb", sources)
+            return self.source(sources[0])
+        index = self._built("sylph", "index_sylph", "genomes.syldb", sources)
+        index.settings = [path.name for path in index.source_paths]  # a genome is known by its file's name
+        return index
 
-    def indexes(self, used: Sequence[str]) -> dict[str, Index]:
+    def indexes(self, used: Sequence[str]) -> dict[str, Reference]:
         """Every index that is made from the references `used`."""
         return {name: index for key in used for name in INDEXES_OF[key] if (index := getattr(self, name))}
 
@@ -131,13 +114,13 @@ class References:
         genomes = [path for each in patterns for path in sorted(glob.glob(each)) or [each]]  # noqa: PTH207
         return [*(given[key] for key in FILE_KEYS if key in given), *genomes]
 
-    def identity(self, name: str) -> list[str]:
+    def recorded(self, name: str) -> list[Reference]:
         """The files whose checksums say which reference this is."""
         if name == "centrifuge" and self.is_centrifuge_prefix():
-            return self.centrifuge.files[-1:]  # the names, taxa and lengths of all its sequences
+            return [Given(self.centrifuge.files[-1])]  # the names, taxa and lengths of all its sequences
         if name in ("host", "catalog") and self._is_bare_bwa(name):
-            return [self.file(self.given[name]) + ".pac"]
-        return [self.file(source) for source in self.sources(name)]
+            return [Given(self.file(self.given[name]) + ".pac")]
+        return list(map(self.source, self.sources(name)))
 
     def has_fasta(self, name: str) -> bool:
         return not (self.given[name].endswith(".mmi") or self._is_bare_bwa(name))
@@ -148,40 +131,19 @@ class References:
 
     def _is_bare_bwa(self, name: str) -> bool:
         path = self.file(self.given[name])
-        return not Path(path).is_file() and Index(path, BWA_FILES).exists()
+        return not Path(path).is_file() and Given(path, BWA_FILES).exists()
 
-    def _bwa(self, name: str) -> Index:
-        prebuilt = Index(self.file(self.given[name]), BWA_FILES)
-        return prebuilt if prebuilt.exists() else self._built(name, "bwa", [self.given[name]], BWA_FILES)
+    def _bwa(self, name: str) -> Reference:
+        """An index that lies beside the FASTA file is used, once it is known to be that file's."""
+        fasta = self.source(self.given[name])
+        prebuilt = Given(fasta.prefix, BWA_FILES)
+        if not prebuilt.exists():
+            return self._built(name, f"index_{name}", "bwa", [self.given[name]], BWA_FILES)
+        check = Index(f"{name}_check", "check_bwa_index", self.directory, "passed", [fasta, prebuilt])
+        return Given(fasta.prefix, BWA_FILES, check) if fasta.exists() else prebuilt
 
-    def _built(self, name: str, stem: str, sources: list[str], endings: Sequence[str] = ("",)) -> Index:
-        index = Index(str(self._folder(name, sources) / stem), endings)
-        return self._unless_shared(index, [self.file(source) for source in sources])
-
-    def _unless_shared(self, index: Index, sources: list[str]) -> Index:
-        return index if self._is_shared(index, sources) else replace(index, sources=sources)
-
-    def _is_shared(self, index: Index, sources: list[str]) -> bool:
-        """A finished index that is not this study's own has no rule, so that nothing here can delete or rebuild it."""
-        if not index.exists():
-            return False
-        if self.directory.resolve().is_relative_to(Path.cwd()) and os.access(self.directory, os.W_OK):
-            return False
-        built = min(Path(file).stat().st_mtime for file in index.files)
-        return all(Path(source).stat().st_mtime <= built for source in sources if Path(source).exists())
-
-    def _folder(self, name: str, sources: list[str]) -> Path:
-        """Named after its sources: alike for every study that shares the directory, and after a move of both."""
-        home = self.directory.resolve().parent
-        paths = [source if is_url(source) else Path(self.file(source)).resolve() for source in sources]
-        places = [
-            each.relative_to(home) if isinstance(each, Path) and each.is_relative_to(home) else each for each in paths
-        ]
-        return self.directory / f"{name}-{_digest([str(LAYOUT), *map(str, places)])}"
-
-
-def _digest(parts: list[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:10]
+    def _built(self, name: str, step: str, stem: str, sources: list[str], endings: Sequence[str] = ("",)) -> Index:
+        return Index(name, step, self.directory, stem, list(map(self.source, sources)), endings)
 
 
 def references_used(config: Mapping[str, Any]) -> list[str]:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from glassbiome.reads.references.locations import Index, References
+from glassbiome.reads.references.locations import References
+from glassbiome.reads.references.sharing import Reference
 from glassbiome.reads.seeds.sizing import HOST_WINDOW, gene_window, index_bytes
 
 MB = 2**20
@@ -67,7 +68,7 @@ def _needed_bytes(step: str, references: References) -> float:
     raise KeyError(step)
 
 
-def _size(index: Index) -> int:
+def _size(index: Reference) -> int:
     return sum(Path(file).stat().st_size for file in index.files) if index.exists() else 0
 
 

@@ -8,10 +8,15 @@ from glassbiome.reads.files import sha256, write_json
 
 
 def record_references(sources: Mapping[str, str], files: Mapping[str, Sequence[Path]], output: Path) -> None:
-    """Write each reference's source and checksum. That of several files is the checksum of their checksums."""
-    record = {}
-    for name, paths in files.items():
-        sums = [sha256(path) for path in paths]
-        joint = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
-        record[name] = {"source": sources[name], "sha256": joint, "size": sum(path.stat().st_size for path in paths)}
+    """Write each reference's source, checksum and size."""
+    record = {
+        name: {"source": sources[name], "sha256": checksum(paths), "size": sum(path.stat().st_size for path in paths)}
+        for name, paths in files.items()
+    }
     write_json(record, output)
+
+
+def checksum(files: Sequence[Path]) -> str:
+    """That of several files is the checksum of their checksums."""
+    sums = [sha256(path) for path in files]
+    return sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()

@@ -1,36 +1,138 @@
-"""Downloads and indexes, in a folder that several studies may share.
+"""A reference's files: given by the user, or downloaded or built into a folder that several studies may share.
 
-They are never a rule's outputs, which Snakemake deletes before a job and after a failure, while another study may be
-reading them. The rule's output is a marker in the study's own results, which names what was made.
+Shared files are never a rule's outputs, which Snakemake deletes before a job and after a failure, while another study
+may be reading them. The rule's output is a marker in the study's own results, which holds their `identity`: a name
+that differs whenever their content does. Plain Python, for the Snakefile.
 """
 
 import fcntl
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+
+from glassbiome.fingerprints import digest, fingerprint
+from glassbiome.reads.versions import VERSIONS
+
+MARKERS = "results/provenance/references"
 
 
-class Shared(Protocol):
+class Reference:
+    """One file, or several whose names share the `prefix` that a program is told."""
+
+    prefix: str
+    endings: Sequence[str] = ("",)
+
+    @property
+    def files(self) -> list[str]:
+        return [self.prefix + ending for ending in self.endings]
+
+    @property
+    def inputs(self) -> list[str]:
+        """What a rule that uses it takes as input."""
+        return self.files
+
+    def exists(self) -> bool:
+        return all(Path(file).is_file() for file in self.files)
+
     def identity(self) -> str | None:
-        """A name that differs whenever the content does. None while the files that decide it are missing."""
-
-    def files(self) -> list[Path]: ...
-
-    def exists(self) -> bool: ...
+        """None while a file that decides it is missing."""
+        found = [fingerprint(file) for file in self.files]
+        return digest(found) if all(found) else None
 
 
-def make_in_turn(shared: Shared, make: Callable[[], None], marker: Path, tell: Callable[[str], None]) -> None:
-    """Call `make`, unless the files exist or another study makes them first. Then write the marker."""
-    if not shared.exists():
-        first = shared.files()[0]
-        first.parent.mkdir(parents=True, exist_ok=True)
-        # The kernel releases the lock when its process ends, so a killed run leaves none behind.
-        with first.with_name(f".{first.name}.lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                tell(f"Another study is making {first}. Waiting for it.")
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            if not shared.exists():
-                make()
-    marker.write_text(shared.identity() or "", encoding="utf-8")
+@dataclass
+class Given(Reference):
+    """The user's own files. A `check` must pass before they are used."""
+
+    prefix: str
+    endings: Sequence[str] = ("",)
+    check: "Index | None" = None
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.files + (self.check.inputs if self.check else [])
+
+
+class Shared(Reference):
+    """Files that a rule makes in the shared folder."""
+
+    marker: str
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.marker]
+
+    def make_in_turn(self, make: Callable[[], None], tell: Callable[[str], None]) -> None:
+        """Call `make`, unless the files exist or another study makes them first."""
+        self._mark()  # first, since it tells an index its folder
+        if not self.exists():
+            first = Path(self.files[0])
+            first.parent.mkdir(parents=True, exist_ok=True)
+            # The kernel releases the lock when its process ends, so a killed run leaves none behind.
+            with first.with_name(f".{first.name}.lock").open("a") as lock:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    tell(f"Another study is making {first}. Waiting for it.")
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+                if not self.exists():
+                    make()
+            self._mark()  # again, since a download's content is known only now
+
+    def marked_identity(self) -> str | None:
+        return Path(self.marker).read_text(encoding="utf-8") if Path(self.marker).is_file() else None
+
+    def _mark(self) -> None:
+        Path(self.marker).write_text(self.identity() or "", encoding="utf-8")
+
+
+@dataclass
+class Download(Shared):
+    prefix: str
+    url: str
+
+    def __post_init__(self) -> None:
+        self.marker = f"{MARKERS}/downloads/{Path(self.prefix).name}.txt"
+
+    def identity(self) -> str | None:
+        """A download that was deleted is still known by its marker."""
+        return super().identity() or self.marked_identity()
+
+
+@dataclass
+class Index(Shared):
+    """What the script `step` builds from `sources`, as `stem` in a folder that is named after them."""
+
+    name: str
+    step: str
+    directory: Path
+    stem: str
+    sources: Sequence[Reference]
+    endings: Sequence[str] = ("",)
+    settings: Sequence[str] = ()  # whatever else decides its content
+
+    def __post_init__(self) -> None:
+        self.marker = f"{MARKERS}/{self.name}.txt"
+
+    @property
+    def prefix(self) -> str:  # type: ignore[override]
+        """In the folder that the marker names, so it is right once this index's rule has begun."""
+        return str(self.directory / (self.marked_identity() or self.name) / self.stem)
+
+    @property
+    def source_inputs(self) -> list[str]:
+        return [path for source in self.sources for path in source.inputs]
+
+    @property
+    def source_paths(self) -> list[Path]:
+        return [Path(source.prefix) for source in self.sources]
+
+    def identity(self) -> str | None:
+        sources = [source.identity() for source in self.sources]
+        made_from = [VERSIONS[self.step], self.stem, self.settings, sources]
+        return f"{self.name}-{digest(made_from)[:16]}" if all(sources) else None
+
+    def is_built(self) -> bool:
+        """Whether this or another study has built it from the sources as they are now."""
+        folder = self.directory / (self.identity() or self.name)
+        return all((folder / f"{self.stem}{ending}").is_file() for ending in self.endings)

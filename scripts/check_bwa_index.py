@@ -1,0 +1,15 @@
+"""Check that a BWA index beside a FASTA file holds that file's sequences."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glassbiome.logs import logged
+from glassbiome.reads.references.prebuilt import check_bwa_index
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    check = snakemake.params.shared
+    check_bwa_index(*check.source_paths)
+    Path(check.prefix).touch()
