@@ -1,18 +1,15 @@
-"""FASTQ to profiles through the workflow, beside the paper's two alignments: CPU time, and distance from the truth."""
+"""FASTQ to profiles through the workflow, beside two published recipes: CPU time, and distance from the truth."""
 
-import shutil
+import os
 from pathlib import Path
 
 import pandas as pd
-from reads_data import Community, bray_curtis, measured, work_folder
+from reads_data import FUNCTIONS, PAIRS, SAMPLES, Community, bray_curtis, measured, work_folder
 
 from glassbiome.reads.alignments import bwa_mem
-from glassbiome.reads.programs import output_of
+from glassbiome.reads.programs import Command, output_of, run
 from glassbiome.reads.trimming.sample import trim_sample
 from glassbiome.tables.profiles import read_profile
-
-SAMPLES = ("a", "b")
-PAIRS = 500_000
 
 
 def distance(measured_profile: pd.Series, truth: dict[str, float]) -> float:
@@ -20,47 +17,65 @@ def distance(measured_profile: pd.Series, truth: dict[str, float]) -> float:
     return bray_curtis(*both.to_numpy().T)
 
 
-def align_as_published(community: Community, sample: str) -> float:
-    """CPU seconds of `bwa mem` on the trimmed reads and of `bwa mem -a` on the host-free ones, and nothing else."""
-    folder = community.folder
-    run = [folder / f"{sample}_{mate}.fastq.gz" for mate in (1, 2)]
-    trim_sample([run], folder / "trimmed.fastq.gz", folder / "trimmed.json", 25, 45, 33)
-    host = bwa_mem(community.index("host-*/bwa.bwt").with_suffix(""), folder / "trimmed.fastq.gz", 2)
-    catalog = bwa_mem(community.bwa_catalog(), folder / f"results/reads/{sample}.fastq.gz", 2, "-a")
-    with measured() as cost:
-        for command in (host, catalog):
-            with output_of(command) as sam:
-                while sam.read(1 << 20):
-                    pass
+def cost_of(command: Command) -> float:
+    """The CPU seconds of a program whose output is thrown away."""
+    with measured() as cost, output_of(command) as output:
+        while output.read(1 << 20):
+            pass
     return cost.cpu
+
+
+def as_published(community: Community, sample: str) -> dict[str, float]:
+    """`bwa mem` to the host and `bwa mem -a` to the catalogue, of reads trimmed by the paper's rule."""
+    trimmed = community.folder / "trimmed.fastq.gz"
+    trim_sample([community.fastq(sample)], trimmed, community.folder / "trimmed.json", 25, 45, 33, "longest_run")
+    return {
+        "bwa to the host": cost_of(bwa_mem(community.bwa_index("host"), trimmed, 2)),
+        "bwa to the catalogue": cost_of(bwa_mem(community.bwa_index("catalog"), trimmed, 2, "-a")),
+    }
+
+
+def with_usual_tools(community: Community, sample: str) -> dict[str, float]:
+    """fastp's defaults into plain text, then minimap2's short-read preset: seeds only for the host, SAM for genes."""
+    folder = community.folder
+    host, catalog = map(community.minimap2_index, ("host", "catalog"))
+    first, second = community.fastq(sample)
+    trimmed = [folder / f"fastp_{mate}.fastq" for mate in (1, 2)]
+    reports = ["--json", os.devnull, "--html", os.devnull]
+    with measured() as fastp:
+        run(["fastp", "--thread", 2, "-i", first, "-I", second, "-o", trimmed[0], "-O", trimmed[1], *reports])
+    return {
+        "fastp": fastp.cpu,
+        "minimap2 to the host": cost_of(["minimap2", "-x", "sr", "-t", 2, host, *trimmed]),
+        "minimap2 to the catalogue": cost_of(["minimap2", "-ax", "sr", "-t", 2, catalog, *trimmed]),
+    }
 
 
 def main(folder: Path) -> None:
     community = Community(folder)
     truths = {sample: community.simulate(sample, PAIRS, 0.02, seed) for seed, sample in enumerate(SAMPLES)}
-    shutil.rmtree(folder / "results", ignore_errors=True)
-    with measured() as functions:
-        community.snakemake(
-            "--config",
-            "profiles=[kegg, eggnog]",
-            "--",
-            *(f"results/profiles/{name}.tsv.gz" for name in ("kegg", "eggnog")),
-        )
-    print(f"FASTQ to KEGG and eggNOG tables, {len(SAMPLES) * PAIRS:,} pairs: {functions.cpu:.0f} CPU s")
-    print(f"  in {functions.wall:.0f} s, so {functions.cpu / functions.wall:.2f} cores busy")
-    with measured() as taxa:
-        community.snakemake()
-    print(f"Adding the species and gene tables: {taxa.cpu:.0f} CPU s")
+    community.snakemake("--", "references")
+    ours = community.time_functions(folder)
+    print(f"FASTQ to KEGG and eggNOG tables, {len(SAMPLES) * PAIRS:,} pairs: {ours.cpu:.1f} CPU s in {ours.wall:.0f} s")
+    for name, recipe in {"The paper's two alignments": as_published, "fastp and minimap2": with_usual_tools}.items():
+        parts = pd.DataFrame([recipe(community, sample) for sample in SAMPLES]).sum()
+        details = ", ".join(f"{part} {seconds:.1f}" for part, seconds in parts.items())
+        print(f"{name}: {parts.sum():.0f} CPU s ({details}). Ours takes {ours.cpu / parts.sum():.3f} of that")
 
-    profiles = {name: read_profile(folder / f"results/profiles/{name}.tsv.gz") for name in ("taxa", "kegg", "eggnog")}
-    species = profiles["taxa"].rename(lambda lineage: lineage.rpartition("s__")[2])
+    for name in ("taxa", "sylph"):
+        stored = [f"results/counts/{sample}.{name}.json" for sample in SAMPLES]
+        with measured() as cost:
+            community.snakemake("--", *stored)
+        print(f"Classifying for the profile {name}: {cost.cpu:.1f} CPU s")
+    community.snakemake()
+    profiles = {
+        name: read_profile(folder / f"results/profiles/{name}.tsv.gz") for name in ("taxa", "sylph", *FUNCTIONS)
+    }
     for sample, (copies, hits) in truths.items():
-        distances = {name: distance(profiles[name][sample], community.count(hits, name)) for name in ("kegg", "eggnog")}
-        distances["species"] = distance(species[sample], copies)
+        distances = {name: distance(profiles[name][sample], community.count(hits, name)) for name in FUNCTIONS}
+        for name in ("taxa", "sylph"):
+            distances[name] = distance(profiles[name][sample].rename(lambda taxon: taxon.rpartition("s__")[2]), copies)
         print(f"Bray-Curtis to the truth, sample {sample}:", ", ".join(f"{k} {v:.4f}" for k, v in distances.items()))
-
-    published = sum(align_as_published(community, sample) for sample in SAMPLES)
-    print(f"The paper's two alignments: {published:.0f} CPU s. Ours takes {functions.cpu / published:.2f} of that")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import resource
-import subprocess
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -24,13 +24,14 @@ from glassbiome.demo.sequencing import Fragments, Sequencer
 from glassbiome.reads.genes.counting import Counting
 from glassbiome.reads.genes.gene_map import GeneMap
 from glassbiome.reads.genes.hits import GeneHits
-from glassbiome.reads.references.indexes import index_bwa
+from glassbiome.reads.references.indexes import index_bwa, index_minimap2
 from glassbiome.reads.sequences.fasta import read_fasta
 from glassbiome.tables.writing import write_rows
 
 ROOT = Path(__file__).resolve().parents[1]
 SEQUENCES = Path(os.environ.get("GLASSBIOME_DATA", ROOT.parent / "shared" / "data")).resolve() / "sequences"
-SAMPLES = ("a", "b")
+SAMPLES, PAIRS = ("a", "b"), 500_000
+FUNCTIONS = ("kegg", "eggnog")
 HOST_BASES = 250_000_000
 HOST_SHARE = 0.02
 MIN_MATCH = 45
@@ -52,6 +53,7 @@ def work_folder(description: str) -> Path:
 class Cost:
     cpu: float = 0
     wall: float = 0
+    peak: float = 0  # in GB
 
 
 @contextmanager
@@ -90,12 +92,28 @@ class Community:
         self.genes = [_open_reading_frames(sequence) for sequence in self.sequences.values()]
         if not (folder / "config.yaml").exists():
             self._write_references()
+        self.bwa_index("host")
 
-    def snakemake(self, *arguments: str, study: Path | None = None) -> None:
+    def snakemake(self, *arguments: str, study: Path | None = None) -> float:
+        """Run the workflow, and return the peak memory of its largest process, in GB."""
         folder = study or self.folder
         places = ["--snakefile", ROOT / "Snakefile", "--directory", folder, "--configfile", folder / "config.yaml"]
         command = [sys.executable, "-m", "snakemake", *places, "--cores", "2", "--quiet", "all", *arguments]
-        subprocess.run(command, check=True)
+        _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
+        if status:
+            raise SystemExit("The workflow failed")
+        return usage.ru_maxrss * 1024 / 1e9
+
+    def time_functions(self, study: Path) -> Cost:
+        """The cost of the workflow, Snakemake included, from the samples' FASTQ files to KEGG and eggNOG tables."""
+        shutil.rmtree(study / "results", ignore_errors=True)
+        tables = [f"results/profiles/{name}.tsv.gz" for name in FUNCTIONS]
+        with measured() as cost:
+            cost.peak = self.snakemake("--config", f"profiles=[{', '.join(FUNCTIONS)}]", "--", *tables, study=study)
+        return cost
+
+    def fastq(self, sample: str) -> list[Path]:
+        return [self.folder / f"{sample}_{mate}.fastq.gz" for mate in (1, 2)]
 
     def index(self, pattern: str) -> Path:
         """A file that the workflow built, as in `host-*/screen.seeds`."""
@@ -108,6 +126,12 @@ class Community:
             index_bwa(fasta, fasta)
         return fasta
 
+    def minimap2_index(self, name: str) -> Path:
+        index = self.folder / f"{name}.mmi"
+        if not index.exists():
+            index_minimap2(self.folder / f"{name}.fa", index, 2)
+        return index
+
     def simulate(self, name: str, pairs: int, divergence: float, seed: int) -> tuple[dict[str, float], GeneHits]:
         """Write a sample of 150-base pairs. Return its true genome copies per species, and its true gene hits."""
         rng = np.random.default_rng(seed)
@@ -117,7 +141,7 @@ class Community:
         microbes *= [copies[strain] for strain in self.strains]
         shares = np.append(microbes / microbes.sum() * (1 - HOST_SHARE), host / host.sum() * HOST_SHARE)
         fragments = sequencer.shear(rng, shares, pairs)
-        sequencer.write(rng, fragments, [self.folder / f"{name}_{mate}.fastq.gz" for mate in (1, 2)])
+        sequencer.write(rng, fragments, self.fastq(name))
         species = dict.fromkeys(self.species, 0.0)
         for strain, its_species in dict(zip(self.strains, self.species, strict=True)).items():
             species[its_species] += copies[strain]
@@ -161,7 +185,7 @@ class Community:
         genomes = {str(SEQUENCES / f"genomes/{lineage[-1]}.fna.gz"): lineage for lineage in lineages.values()}
         ranked = (";".join(map("{}__{}".format, "dpcofgs", lineage)) for lineage in genomes.values())
         write_rows(zip((Path(path).name for path in genomes), ranked, strict=True), folder / "lineages.tsv")
-        samples = [(name, "control", *(folder / f"{name}_{mate}.fastq.gz" for mate in (1, 2))) for name in SAMPLES]
+        samples = [(name, "control", *self.fastq(name)) for name in SAMPLES]
         write_rows([("sample", "condition", "fq1", "fq2"), *samples], folder / "samples.tsv")
         for path in (path for sample in samples for path in sample[2:]):
             path.touch()

@@ -10,6 +10,7 @@ from glassbiome.errors import UserError
 from glassbiome.reads.host.removal import remove_host, screen
 from glassbiome.reads.host.screen import CLEARED
 from glassbiome.reads.programs import locate
+from glassbiome.reads.seeds.search import MatchRule
 from glassbiome.reads.trimming.sample import trim_sample
 
 
@@ -37,7 +38,7 @@ def test_the_host_reads_go_and_all_others_stay(remove, world, fragments_in, tmp_
 
 
 def test_the_screen_spares_bwa_most_microbial_pairs_and_no_host_pair(world, fragments_in):
-    cleared = screen(world.trimmed, world.screen, {}, 1) == CLEARED
+    cleared = screen(world.trimmed, world.screen, MatchRule.of(45, 90), {}, 1) == CLEARED
     is_host = np.array([":host/" in name for name in origins(fragments_in(world.trimmed))])
     assert not cleared[is_host].any()
     assert cleared[~is_host].mean() > 0.97

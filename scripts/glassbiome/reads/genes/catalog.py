@@ -9,6 +9,7 @@ from glassbiome.reads.genes.hits import GeneHits, catalog_fingerprint
 from glassbiome.reads.genes.seeded import match_genes
 from glassbiome.reads.kernels.threads import map_in_order
 from glassbiome.reads.seeds.index import open_index
+from glassbiome.reads.seeds.search import MatchRule
 from glassbiome.reads.sequences.fragments import read_fragments
 
 log = logging.getLogger(__name__)
@@ -19,12 +20,10 @@ def map_catalog(
 ) -> None:
     """Store how many fragments match each set of genes, from which every counting rule works."""
     if aligner == "seeds":
-        seeds = open_index(index)
+        seeds, rule = open_index(index), MatchRule.of(min_size, min_identity)
         catalog = catalog_fingerprint(np.diff(seeds.starts))
         batches = map_in_order(
-            lambda fragments: match_genes(seeds, fragments, min_size, min_identity, catalog),
-            read_fragments(reads),
-            threads,
+            lambda fragments: match_genes(seeds, fragments, rule, catalog), read_fragments(reads), threads
         )
         hits = GeneHits.merge(batches, catalog)
     else:

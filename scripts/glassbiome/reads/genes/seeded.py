@@ -6,7 +6,7 @@ from glassbiome.reads.genes.hits import GeneHits
 from glassbiome.reads.kernels.bits import Integers
 from glassbiome.reads.kernels.loading import kernel
 from glassbiome.reads.seeds.index import SeedIndex
-from glassbiome.reads.seeds.search import Workspace, align, find_diagonals, sequence_at
+from glassbiome.reads.seeds.search import MatchRule, Workspace, align, find_diagonals, passes, sequence_at
 from glassbiome.reads.sequences.batches import Fragments
 from glassbiome.reads.sequences.packing import Strands, pack_strands
 
@@ -15,16 +15,15 @@ MISMATCH, END_BONUS = 4, 4
 # A long read has seeds to spare. Of a short one, every k-mer is looked up.
 LONG_READ, LONG_READ_WINDOW = 80, 12
 MOST_COPIES = 5000  # ten times as many as BWA follows
-PER_MILLION = 10_000  # in one percent
 
 
-def match_genes(index: SeedIndex, fragments: Fragments, min_size: int, min_identity: float, catalog: int) -> GeneHits:
-    """Every gene that either mate of a fragment matches, over `min_size` bases at `min_identity` percent."""
-    strands, identity = pack_strands(fragments.reads.text), round(min_identity * PER_MILLION)
+def match_genes(index: SeedIndex, fragments: Fragments, rule: MatchRule, catalog: int) -> GeneHits:
+    """Every gene that either mate of a fragment matches."""
+    strands = pack_strands(fragments.reads.text)
     pairs, count = np.empty(0, np.int64), 4 * len(fragments.reads.starts) + 1
     while count > len(pairs):
         pairs = np.empty(2 * count, np.int64)
-        count = _match(index, fragments, strands, min_size, identity, Workspace.for_reads(fragments.reads), pairs)
+        count = _match(index, fragments, strands, rule, Workspace.for_reads(fragments.reads), pairs)
     pairs = np.sort(pairs[:count])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     offsets = np.append(np.flatnonzero(np.diff(pairs >> 32, prepend=-1)), len(pairs))
@@ -33,13 +32,7 @@ def match_genes(index: SeedIndex, fragments: Fragments, min_size: int, min_ident
 
 @kernel
 def _match(
-    index: SeedIndex,
-    fragments: Fragments,
-    strands: Strands,
-    min_size: int,
-    identity: int,
-    work: Workspace,
-    pairs: Integers,
+    index: SeedIndex, fragments: Fragments, strands: Strands, rule: MatchRule, work: Workspace, pairs: Integers
 ) -> int:
     """Write each match to `pairs` as fragment x 2^32 + gene. Return their number, even if they do not all fit."""
     reads, starts, count = fragments.reads, index.starts, 0
@@ -50,11 +43,11 @@ def _match(
             found, _ = find_diagonals(index, strands, start, length, window, MOST_COPIES, work)
             for diagonal in work.diagonals[:found]:
                 low, high = max(diagonal >> 1, 0), min((diagonal >> 1) + length, starts[-1])
-                gene = sequence_at(index, low) if high - low >= min_size else len(starts) - 1
-                while starts[gene] <= high - min_size:
+                gene = sequence_at(index, low) if high - low >= rule.min_size else len(starts) - 1
+                while starts[gene] <= high - rule.min_size:
                     low, end = starts[gene], starts[gene + 1]
                     _, size, mismatches = align(index, strands, start, length, diagonal, low, end, MISMATCH, END_BONUS)
-                    if size >= min_size and 100 * PER_MILLION * (size - mismatches) >= identity * size:
+                    if passes(rule, size, mismatches):
                         if count < len(pairs):
                             pairs[count] = fragment << 32 | gene
                         count += 1

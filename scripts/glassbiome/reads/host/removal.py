@@ -1,10 +1,10 @@
-"""Removal of host reads. BWA decides every removal; the screen spares it the plainly microbial fragments."""
+"""Removal of host reads. BWA judges them; the screen spares it the plainly microbial fragments."""
 
 import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +12,33 @@ from pysam import AlignmentFile
 
 from glassbiome.reads.alignments import bwa_mem, matched_references
 from glassbiome.reads.files import write_json
-from glassbiome.reads.host.screen import SHORT, SUSPECT, classify
+from glassbiome.reads.host.screen import CLEARED, MATCHED, SHORT, SUSPECT, classify
 from glassbiome.reads.kernels.bits import Bytes
 from glassbiome.reads.kernels.threads import map_in_order
 from glassbiome.reads.programs import Command, check_accounted, output_of
 from glassbiome.reads.seeds.index import open_index
+from glassbiome.reads.seeds.search import MatchRule
 from glassbiome.reads.sequences.batches import Fragments
 from glassbiome.reads.sequences.fragments import as_fastq, compress, read_fragments, write_compressed
 
 log = logging.getLogger(__name__)
 
-# BWA's defaults miss one in fifty human reads of 50 bases at 2% difference. So short fragments get shorter seeds, a
-# milder mismatch penalty and a lower score to reach; and their match may be shorter, since its ends can be clipped.
-OPTIONS = {SUSPECT: (), SHORT: ("-k", "13", "-B", "3", "-T", "22")}
-SIZE_ALLOWANCE = {SUSPECT: 0, SHORT: 10}
+
+class Judging(NamedTuple):
+    """BWA's options for a class of fragments, and by how much a match may fall short of the usual size and identity."""
+
+    options: tuple[str, ...]
+    size_allowance: int
+    identity_allowance: int
+
+
+# BWA's defaults miss one in fifty human reads of 50 bases at 2% difference, and five differences or a clipped end take
+# such a read below the usual match. So short fragments get shorter seeds, milder penalties and a looser match. Their
+# mates are not paired, which would double the time.
+JUDGING = {
+    SUSPECT: Judging((), 0, 0),
+    SHORT: Judging(("-k", "11", "-B", "3", "-O", "4", "-T", "22", "-S", "-P"), 10, 5),
+}
 # One record of each fragment is kept, so that all can be counted, and of the others only those that are aligned.
 KEPT_RECORDS = "!flag.unmap || !flag.read2"
 
@@ -44,25 +57,26 @@ def remove_host(
     # These files have no name, so that no human read outlives a killed job.
     with TemporaryFile(dir=reads.parent) as suspects, TemporaryFile(dir=reads.parent) as short:
         files = {SUSPECT: suspects, SHORT: short}
-        classes = screen(reads, screen_index, files, threads)
-        is_host = np.zeros(len(classes), bool)
+        classes = screen(reads, screen_index, MatchRule.of(min_size, min_identity), files, threads)
+        is_host = classes == MATCHED
         for kind, file in files.items():
-            judged = classes == kind
-            if count := int(judged.sum()):
-                file.seek(0)
-                bwa = bwa_mem(bwa_index, "-", threads, *OPTIONS[kind])
-                samtools: Command = ["samtools", "view", "-u", "--expr", KEPT_RECORDS, "-"]
-                with output_of(bwa, samtools, stdin=file) as bam, AlignmentFile(bam) as records:
-                    matches = matched_references(records, min_size - SIZE_ALLOWANCE[kind], min_identity)
-                    verdicts = np.fromiter(map(bool, matches), bool)
+            if count := int((classes == kind).sum()):
+                verdicts = _judge(file, bwa_index, JUDGING[kind], min_size, min_identity, threads)
                 check_accounted("bwa", len(verdicts), count)
-                is_host[judged] = verdicts
+                is_host[classes == kind] = verdicts
     bases = _copy_without(reads, is_host, output, threads)
-    log.info("BWA judged %d of %d fragments, and %d are the host's", (classes > 0).sum(), len(classes), is_host.sum())
+    log.info(
+        "Of %d fragments, %d were cleared and %d are the host's",
+        len(classes),
+        (classes == CLEARED).sum(),
+        is_host.sum(),
+    )
     write_json({"reads_host": int(is_host.sum()), "bases_host": bases}, tally)
 
 
-def screen(reads: Path, screen_index: Path | None, files: Mapping[int, IO[bytes]], threads: int) -> Bytes:
+def screen(
+    reads: Path, screen_index: Path | None, rule: MatchRule, files: Mapping[int, IO[bytes]], threads: int
+) -> Bytes:
     """Return each fragment's class, and write those of some classes to their `files`.
 
     The screen's index leaves memory when this returns, before BWA loads its own.
@@ -70,7 +84,7 @@ def screen(reads: Path, screen_index: Path | None, files: Mapping[int, IO[bytes]
     index = open_index(screen_index) if screen_index else None
 
     def sort(fragments: Fragments) -> tuple[Bytes, list[bytes]]:
-        classes = classify(fragments, index)
+        classes = classify(fragments, index, rule)
         return classes, [as_fastq(fragments.select(classes == kind).reads) for kind in files]
 
     every = bytearray()
@@ -79,6 +93,20 @@ def screen(reads: Path, screen_index: Path | None, files: Mapping[int, IO[bytes]
         for file, fastq in zip(files.values(), records, strict=True):
             file.write(fastq)
     return np.frombuffer(every, np.uint8)
+
+
+def _judge(
+    fastq: IO[bytes], index: Path, judging: Judging, min_size: int, min_identity: float, threads: int
+) -> NDArray[np.bool_]:
+    """Whether each fragment that BWA reports is the host's."""
+    fastq.seek(0)
+    samtools: Command = ["samtools", "view", "-u", "--expr", KEPT_RECORDS, "-"]
+    with (
+        output_of(bwa_mem(index, "-", threads, *judging.options), samtools, stdin=fastq) as bam,
+        AlignmentFile(bam) as records,
+    ):
+        size, identity = min_size - judging.size_allowance, min_identity - judging.identity_allowance
+        return np.fromiter(map(bool, matched_references(records, size, identity)), bool)
 
 
 def _copy_without(reads: Path, is_host: NDArray[np.bool_], output: Path, threads: int) -> int:

@@ -61,7 +61,7 @@ def _flatten(value: Any, words: list[int], records: dict[str, type]) -> str:
         if value.ndim != 1 or not value.flags.c_contiguous:
             raise ValueError("A kernel takes only contiguous arrays of one dimension")
         words += [value.ctypes.data, len(value)]
-        return f"carray(addresses[{first}], numbers[{first + 1}], np.{value.dtype})"
+        return f"carray(addresses[{first}], numbers[{first + 1}], np.{value.dtype.type.__name__})"
     if isinstance(value, tuple):
         records[type(value).__name__] = type(value)
         return f"{type(value).__name__}({', '.join(_flatten(field, words, records) for field in value)})"

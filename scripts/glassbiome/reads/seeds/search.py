@@ -15,6 +15,16 @@ MOST_DIAGONALS = 1 << 16  # for one read
 RECENT_BITS = 10
 POSITION_MASK = (1 << POSITION_BITS) - 1
 ENTRY_MASK = (1 << 8 * ENTRY_BYTES) - 1
+PER_MILLION = 10_000  # in one percent
+
+
+class MatchRule(NamedTuple):
+    min_size: int
+    min_identity: int  # per million
+
+    @classmethod
+    def of(cls, min_size: int, percent: float) -> "MatchRule":
+        return cls(min_size, round(percent * PER_MILLION))
 
 
 class Workspace(NamedTuple):
@@ -90,6 +100,10 @@ def align(
     first = (opposite(strands, start, size) if diagonal & 1 else start) + before
     left, right = bonus * (before == 0), bonus * (after == 0)
     return best_stretch(strands, first, index.bases, position + before, size - before - after, penalty, left, right)
+
+
+def passes(rule: MatchRule, size: int, mismatches: int) -> bool:
+    return size >= rule.min_size and 100 * PER_MILLION * (size - mismatches) >= rule.min_identity * size
 
 
 def sequence_at(index: SeedIndex, position: int) -> int:

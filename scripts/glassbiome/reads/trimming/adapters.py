@@ -33,7 +33,8 @@ PROBE = 8  # an adapter is looked for wherever a read has one of its four quarte
 MISMATCH = 2
 # The start that all TruSeq adapters share has 13 bases; further in, a match must be longer to rule out chance.
 MIN_START, MIN_SCORE = 13, 16
-MIN_AT_END = 6  # the bases of an adapter that a read's end must hold
+# The bases of an adapter that a read's end must hold. In a pair, the mates' overlap shows shorter remnants.
+SINGLE_MIN_AT_END, PAIRED_MIN_AT_END = 6, 10
 MIN_OVERLAP = 20
 
 
@@ -51,7 +52,7 @@ def common_adapters() -> Adapters:
     return Adapters(bases, probes)
 
 
-def find_adapter(strands: Strands, start: int, length: int, adapters: Adapters) -> int:
+def find_adapter(strands: Strands, start: int, length: int, paired: bool, adapters: Adapters) -> int:
     """The offset in a read at which a kit's adapter starts, or the read's length."""
     for offset in range(length - PROBE + 1):
         candidates = adapters.probes[bases_at(strands.bases, start + offset) & 4**PROBE - 1]
@@ -67,7 +68,8 @@ def find_adapter(strands: Strands, start: int, length: int, adapters: Adapters) 
                     return first + cut
                 if not cut and not differences(strands, read, adapters.bases, kit, min(size, MIN_START)):
                     return first
-    for size in range(min(length, 2 * PROBE), MIN_AT_END - 1, -1):
+    min_at_end = PAIRED_MIN_AT_END if paired else SINGLE_MIN_AT_END
+    for size in range(min(length, 2 * PROBE), min_at_end - 1, -1):
         for adapter in range(0, ALL_BASES, ADAPTER_BASES):
             wrong = count_ones(differences(strands, start + length - size, adapters.bases, adapter, size))
             if wrong <= size // MIN_START:

@@ -74,16 +74,16 @@ def _trim_ends(fragments: Fragments, strands: Strands, settings: Settings, findi
             if 0 < insert < reads.lengths[read]:
                 reads.lengths[read] = insert
                 findings[read] = ADAPTER
-            findings[read] |= _trim_read(reads, read, strands, settings)
+            findings[read] |= _trim_read(reads, read, last > first, strands, settings)
     return 0
 
 
-def _trim_read(reads: Reads, read: int, strands: Strands, settings: Settings) -> int:
+def _trim_read(reads: Reads, read: int, paired: bool, strands: Strands, settings: Settings) -> int:
     """Each cut can lay bare a reason for another, so they are repeated until the read stays as it is."""
     findings, before = 0, -1
     while reads.lengths[read] != before:
         start, before = reads.starts[read], reads.lengths[read]
-        length = find_adapter(strands, start, before, settings.adapters)
+        length = find_adapter(strands, start, before, paired, settings.adapters)
         tail = _poly_g(reads.text[start : start + length])
         findings |= ADAPTER * (length < before) | POLY_G * (tail > 0)
         qualities = reads.text[reads.qualities[read] : reads.qualities[read] + length - tail]
