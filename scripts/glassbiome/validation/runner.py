@@ -12,10 +12,10 @@ from glassbiome.data.dataset import CLINICAL, Dataset, Inputs
 from glassbiome.data.training import TrainingSet
 from glassbiome.models.combining import ModelFit, fit_clinical
 from glassbiome.validation.held_out import HeldOut, with_scores
+from glassbiome.validation.leading import only_leading
 from glassbiome.validation.splits import Split, describe, join_arrays
 
 log = logging.getLogger(__name__)
-_EXPLAINED = ("cv", "lopo", "subsample")  # the schemes whose relevances an analysis reads
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,10 @@ class Runner:
             for (number, split), fit in zip(batch.items(), self.fit_models(data.inputs, trainings), strict=True):
                 scores.append(fit.model.score(data.inputs, split.test))
                 counts.append((number, fit.selected, fit.passed))
-                if split.scheme in _EXPLAINED:
+                if split.scheme == "lopo":  # oLOPO chooses among all their terms
                     explained += [(number, *key, part) for key, part in fit.parts.items()]
+                elif split.scheme in ("cv", "subsample"):
+                    explained += [(number, *key, only_leading(part)) for key, part in fit.parts.items()]
             log.info("%d of %d fits done", len(counts), len(splits))
 
         fits = describe(list(splits.values()))

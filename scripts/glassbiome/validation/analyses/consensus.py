@@ -1,4 +1,4 @@
-"""The signature on which the leave-one-cohort-out fits agree, with each feature's own association beside it."""
+"""The leading terms on which the leave-one-cohort-out fits agree, with each feature's own association beside it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +8,7 @@ import pandas as pd
 from glassbiome.data.outcome import Outcome
 from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation.held_out import HeldOut, write_analysis
+from glassbiome.validation.leading import leading_terms
 
 _TERM = ["class", "block", "feature"]
 
@@ -50,8 +51,9 @@ def find_consensus(everything: Sequence[HeldOut], outcome: Outcome, associations
     for results in everything:
         scheme = "lopo" if len(results.only("lopo").fits) > 1 else "cv"
         basis = results.only(scheme, repeat=0)
-        if len(basis.relevances):
-            table = signature(basis.relevances, len(basis.fits)).merge(tests, "left", _TERM)
+        leading = leading_terms(basis.relevances, results.term_count, ["split", "class"])
+        if len(leading):
+            table = signature(leading, len(basis.fits)).merge(tests, "left", _TERM)
             agreeing = table["cohorts_higher"].where(table["direction"] > 0, table["cohorts_lower"])
             agreement = agreeing / (table["cohorts_higher"] + table["cohorts_lower"])
             tables.append(table.assign(**results.key, agreement=agreement, fits=len(basis.fits), scheme=scheme))

@@ -1,4 +1,4 @@
-"""How much a signature changes with the samples: over half-size subsamples, and over the cross-validation fits."""
+"""How much a model's leading terms change with the samples: over half-size subsamples, and over cross-validation."""
 
 import logging
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import pandas as pd
 
 from glassbiome.validation.bootstrap import Bootstrap, interval_columns
 from glassbiome.validation.held_out import HeldOut, by_cohort, write_analysis
+from glassbiome.validation.leading import leading_terms
 from glassbiome.validation.nogueira import Stability
 from glassbiome.validation.weighted_tau import pairwise_tau
 
@@ -16,7 +17,15 @@ log = logging.getLogger(__name__)
 BANDS = (0.4, 0.7)  # the paper's limits of poor, fair and good
 _KEY = ["profile", "model", "scheme", "cohort"]
 _COLUMNS = [
-    *("fits", "selected", "stability", "stability_low", "stability_high", *(f"p_above_{band}" for band in BANDS)),
+    *(
+        "fits",
+        "selected",
+        "leading",
+        "stability",
+        "stability_low",
+        "stability_high",
+        *(f"p_above_{band}" for band in BANDS),
+    ),
     *("tau", "tau_q1", "tau_q3"),
 ]
 
@@ -49,17 +58,17 @@ def measure_stability(everything: Sequence[HeldOut], bootstrap: Bootstrap, table
 
 
 def _measure(results: HeldOut, bootstrap: Bootstrap) -> dict:
-    listed = results.relevances
+    listed = results.relevances.groupby(["split", "term"], as_index=False)["relevance"].sum()  # over the classes
+    listed = leading_terms(listed, results.term_count, ["split"])
     terms, columns = np.unique(listed["term"], return_inverse=True)
-    relevances, selected = (np.zeros((len(results.fits), len(terms)), dtype) for dtype in (float, bool))
-    cells = results.fits["split"].searchsorted(listed["split"]), columns
-    np.add.at(relevances, cells, listed["relevance"].to_numpy())  # with several classes, a term may be in each
-    selected[cells] = True
-    measure = Stability.of(selected, results.term_count)
+    relevances = np.zeros((len(results.fits), len(terms)))
+    relevances[results.fits["split"].searchsorted(listed["split"]), columns] = listed["relevance"]
+    measure = Stability.of(relevances > 0, results.term_count)
     taus = pd.Series(pairwise_tau(relevances, results.term_count))
     _, scores = next(by_cohort(results.scores, bootstrap.roster))
     return (
-        {"fits": len(selected), "selected": selected.sum(axis=1).mean(), "stability": measure.value, "measure": measure}
+        {"fits": len(relevances), "selected": results.fits["selected"].mean(), "leading": len(listed) / len(relevances)}
+        | {"stability": measure.value, "measure": measure}
         | dict(zip(("stability_low", "stability_high"), measure.interval(), strict=True))
         | {f"p_above_{band}": measure.p_above(band) for band in BANDS}
         | {"tau": taus.mean(), "tau_q1": taus.quantile(0.25), "tau_q3": taus.quantile(0.75)}
