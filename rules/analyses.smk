@@ -76,7 +76,7 @@ rule measure_stability:
     benchmark:
         "results/benchmarks/measure_stability.tsv"
     conda:
-        "../envs/stability.yaml"
+        "../envs/statistics.yaml"
     threads: 1
     resources:
         mem_mb=scaled(1000, 10),
@@ -205,6 +205,29 @@ rule measure_added_value:
         "../scripts/measure_added_value.py"
 
 
+rule compare_panel_sizes:
+    input:
+        **STUDY_FILES,
+    output:
+        table="results/validation/panel_sizes.tsv",
+    log:
+        "results/logs/compare_panel_sizes.log",
+    benchmark:
+        "results/benchmarks/compare_panel_sizes.tsv"
+    conda:
+        "../envs/ebm.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 3),
+        runtime=scaled(20, 0.2),
+    params:
+        bootstrap=BOOTSTRAP,
+        modelled=MODELLED_PARTS,
+        settings={name: model_settings(config, "ebm_panel", name) for name in MODELLED},
+    script:
+        "../scripts/compare_panel_sizes.py"
+
+
 rule find_duplicates:
     input:
         **for_each(PACKED, PROFILES),
@@ -256,6 +279,7 @@ VALIDATION_FILES = [
     *rules.find_consensus.output,
     rules.check_shortcuts.output.table,
     *([rules.measure_added_value.output.table] if config["combinations"] else []),
+    *(rules.compare_panel_sizes.output if "ebm_panel" in MODELS else []),
     *rules.find_duplicates.output,
     *rules.collect_notes.output,
     *expand(rules.associate_features.output, profile=PROFILES),

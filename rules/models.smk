@@ -1,15 +1,16 @@
 # The final models: trained on every sample with a known outcome, saved, and explained.
 
-from glassbiome.models.names import PRESETS, is_baseline, model_settings
+from glassbiome.models.names import PRESETS, is_baseline, is_panel, model_settings
 
 MODELS = config["models"]
 SAVED_MODELS = [model for model in MODELS if not is_baseline(model)]
+PANELS = [model for model in PRESETS if is_panel(config, model)]
 GPUS = 1 if config["device"] == "cuda" else None
 
 
-def family(name):
-    """A pattern for the models of one family."""
-    return "|".join(model for model, preset in PRESETS.items() if preset.family == name)
+def family(name, but=()):
+    """A pattern for the models of one family. If there are none, it matches nothing."""
+    return "|".join(model for model, preset in PRESETS.items() if preset.family == name and model not in but) or "(?!)"
 
 
 def settings(wildcards):
@@ -76,7 +77,7 @@ rule train_ebm:
     benchmark:
         "results/benchmarks/train_ebm/{profile}/{model}.tsv"
     wildcard_constraints:
-        model=family("ebm"),
+        model=family("ebm", but=PANELS),
     conda:
         "../envs/ebm.yaml"
     threads: 1
@@ -88,6 +89,17 @@ rule train_ebm:
         about=about_model,
     script:
         "../scripts/train_ebm.py"
+
+
+use rule train_ebm as train_ebm_panel with:
+    output:
+        **model_files(shapes="shapes.tsv", points="points.tsv", totals="points_totals.tsv"),
+    log:
+        "results/logs/train_ebm_panel/{profile}/{model}.log",
+    benchmark:
+        "results/benchmarks/train_ebm_panel/{profile}/{model}.tsv"
+    wildcard_constraints:
+        model="|".join(PANELS),
 
 
 rule replace_zeros:
@@ -112,11 +124,12 @@ rule replace_zeros:
         "../scripts/replace_zeros.py"
 
 
-TRAINED_FILES = {"ebm": rules.train_ebm.output, "deepcoda": rules.train_deepcoda.output}
-SAVED_FILES = [
-    path
-    for model in SAVED_MODELS
-    for path in expand(TRAINED_FILES[PRESETS[model].family], profile=list(MODELLED), model=model)
-]
+def trained_files(model):
+    by_family = {"ebm": rules.train_ebm, "deepcoda": rules.train_deepcoda}
+    trainer = rules.train_ebm_panel if model in PANELS else by_family[PRESETS[model].family]
+    return expand(trainer.output, profile=list(MODELLED), model=model)
+
+
+SAVED_FILES = [path for model in SAVED_MODELS for path in trained_files(model)]
 DEEPCODA_MODELS = [model for model in MODELS if PRESETS[model].family == "deepcoda"]
 TARGETS.extend([*SAVED_FILES, *expand(rules.replace_zeros.output, profile=PROFILES, model=DEEPCODA_MODELS)])

@@ -1,5 +1,6 @@
 # Splits, and the jobs that fit and score each model on them.
 
+from glassbiome.models.names import panel_is_of_ebm
 from glassbiome.validation.sizing import count_jobs, runs_essentials_only
 
 SPLITS = {
@@ -7,11 +8,14 @@ SPLITS = {
     "members": "results/validation/splits/{profile}.members.tsv.gz",
 }
 FITS = "results/work/fits/{profile}/{model}/{part}.npz"
+SHARED_FITS = "results/work/fits/{profile}/{model}/shared-{part}.npz"
+SHARING = ["ebm", "ebm_panel"] if panel_is_of_ebm(config) else []
 JOBS = {model: count_jobs(config, model, len(SHEET.cohorts), len(SHEET.samples)) for model in MODELS}
 
 
 def honest_fits(profile, model):
-    return expand(FITS, profile=profile, model=model, part=range(JOBS[model].parts))
+    paths, parts = (SHARED_FITS, JOBS["ebm"].parts) if model in SHARING else (FITS, JOBS[model].parts)
+    return expand(paths, profile=profile, model=model, part=range(parts))
 
 
 def earlier_fits(wildcards):
@@ -19,12 +23,12 @@ def earlier_fits(wildcards):
 
 
 def job(wildcards):
-    model = wildcards.model
+    model = wildcards.get("model", "ebm")
     return {**wildcards, "parts": JOBS[model].parts, "essentials_only": runs_essentials_only(config, model)}
 
 
 def job_minutes(wildcards, input, attempt):
-    return scaled(10 + 5 * JOBS[wildcards.model].minutes, 0.1)(wildcards, input, attempt)
+    return scaled(10 + 5 * JOBS[wildcards.get("model", "ebm")].minutes, 0.1)(wildcards, input, attempt)
 
 
 rule make_splits:
@@ -79,6 +83,32 @@ rule validate_ebm:
         job=job,
     script:
         "../scripts/validate_ebm.py"
+
+
+rule validate_ebm_and_panel:
+    input:
+        unpack(blocks),
+        **FIT_INPUTS,
+    output:
+        **{model: SHARED_FITS.replace("{model}", model) for model in ("ebm", "ebm_panel")},
+    log:
+        "results/logs/validate/{profile}/ebm/shared-{part}.log",
+    benchmark:
+        "results/benchmarks/validate/{profile}/ebm/shared-{part}.tsv"
+    wildcard_constraints:
+        part=r"\d+",
+    conda:
+        "../envs/ebm.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 3),
+        runtime=job_minutes,
+    params:
+        settings=lambda wildcards: model_settings(config, "ebm", wildcards.profile),
+        panel_size=lambda wildcards: model_settings(config, "ebm_panel", wildcards.profile)["panel_size"],
+        job=job,
+    script:
+        "../scripts/validate_ebm_and_panel.py"
 
 
 rule validate_deepcoda:

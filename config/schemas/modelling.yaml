@@ -5,8 +5,8 @@ properties:
     type: array
     uniqueItems: true
     items: &model
-      enum: [ebm, deepcoda, deepcoda_linear, ebm_paper, deepcoda_paper, forest, lasso]
-    default: [ebm, deepcoda, forest]
+      enum: [ebm, ebm_panel, deepcoda, deepcoda_linear, ebm_paper, deepcoda_paper, forest, lasso]
+    default: [ebm, ebm_panel, deepcoda, forest]
   primary:
     description: The profile and model of the report's headline. Fix them before you see any result.
     type: object
@@ -140,6 +140,7 @@ properties:
           bags: {description: Its models that are averaged (1)., type: integer, minimum: 1}
           validation_size: {description: The share of subjects that a bag stops on (0)., type: number, minimum: 0, maximum: 0.5}
           early_stopping_rounds: {description: Rounds without a gain before a bag stops (50)., type: integer, minimum: 0}
+      ebm_panel: *ebm
       ebm_paper: *ebm
       deepcoda: &deepcoda
         description: Settings of this DeepCoDA model.

@@ -36,7 +36,7 @@ control: control
 # external_cohorts: [later_study]
 
 # What to fit, and which result the report leads with. Choose before you look at any result.
-# models: [ebm, deepcoda, forest]
+# models: [ebm, ebm_panel, deepcoda, forest]
 # primary: {profile: species, model: ebm}
 # permutations: 100
 # seed: 0

@@ -94,7 +94,8 @@ def _term_tables(
             else:
                 table = closed.profiles[block]
                 rows = np.flatnonzero(table.present)
-                samples = Samples(table, own.subset(table.present[own.rows]), rows, roster.samples[rows])
+                intercept = score.intercept if len(score.parts) == 1 else np.nan
+                samples = Samples(table, own.subset(table.present[own.rows]), rows, roster.samples[rows], intercept)
                 found = learner.result_tables(part, samples)
             for name, frame in found.items():
                 tables[name].append(frame.assign(**{"class": target, "block": block}))

@@ -42,7 +42,8 @@ _DEEPCODA_PAPER = {
     "learning_rate": 0.001,
 }
 PRESETS = {
-    "ebm": Preset("ebm", {}, 0.02),
+    "ebm": Preset("ebm", {}, 0.01),
+    "ebm_panel": Preset("ebm", {"panel_size": 20}, 0.01),
     "ebm_paper": Preset("ebm", _EBM_PAPER, 2),
     "deepcoda": Preset("deepcoda", {}, 0.01),
     "deepcoda_linear": Preset("deepcoda", {"self_explain": False}, 0.01),
@@ -55,6 +56,18 @@ PRESETS = {
 def is_baseline(model: str) -> bool:
     """Baselines are validated but not saved or explained."""
     return PRESETS[model].family == "baseline"
+
+
+def is_panel(config: dict[str, Any], model: str) -> bool:
+    """Does the model have a points table?"""
+    return "panel_size" in PRESETS[model].settings | config["model_settings"].get(model, {})
+
+
+def panel_is_of_ebm(config: dict[str, Any]) -> bool:
+    """Is `ebm_panel` made from the very model that `ebm` is, so that one job can validate both?"""
+    full, panel = (config["model_settings"].get(model, {}) for model in ("ebm", "ebm_panel"))
+    alike = full == {name: value for name, value in panel.items() if name != "panel_size"}
+    return alike and {"ebm", "ebm_panel"} <= set(config["models"])
 
 
 def model_settings(config: dict[str, Any], model: str, profile: str) -> dict[str, Any]:

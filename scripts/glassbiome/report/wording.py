@@ -10,6 +10,7 @@ UNDEFINED = "undefined"
 MINUS = "\N{MINUS SIGN}"
 MODELS = {
     "ebm": "EBM",
+    "ebm_panel": "EBM panel",
     "ebm_paper": "EBM as published",
     "deepcoda": "DeepCoDA",
     "deepcoda_linear": "linear DeepCoDA",

@@ -21,6 +21,7 @@ CASE, CONTROL = "#d55e00", "#0072b2"
 COHORTS = ("#332288", "#88ccee", "#44aa99", "#117733", "#ddaa33", "#cc6677", "#882255", "#999999")
 _LOOKS = {
     "ebm": ("#009e73", "o"),
+    "ebm_panel": ("#332288", "h"),
     "ebm_paper": ("#88ccee", "v"),
     "deepcoda": ("#882255", "D"),
     "deepcoda_linear": ("#cc79a7", "P"),

@@ -1,6 +1,7 @@
 """Differential abundance: each feature on its own against the outcome. This describes the study; no model reads it."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,11 @@ _FIRST = ["feature", "p_value", "q_value", "log2_fold_change", "log2_fold_change
 def associate_features(table: Abundances, roster: Roster, covariates: Clinical | None, path: str) -> None:
     """Write the test of every feature and clade, on the samples that models train on. Each class has its own rows."""
     terms, tables = Terms(table, _RANKS), []
+    distinct = terms.available(np.ones(len(table.features), bool))
+    values = terms.values if distinct.all() else terms.values[:, distinct]
     for name, target in roster.outcome.targets.items():
-        found = associations(terms.values, roster.trainable & table.present, target, roster, covariates)
-        tables.append(found.assign(feature=terms.names, **{"class": name}))
+        found = associations(values, roster.trainable & table.present, target, roster, covariates)
+        tables.append(found.assign(feature=list(compress(terms.names, distinct)), **{"class": name}))
     joined, first = pd.concat(tables), [_FIRST[0], roster.outcome.metric_name, *_FIRST[1:]]
     write_tsv(joined[[*first, *joined.columns.drop(first)]].sort_values("p_value", kind="stable"), path, "%.5g")
 

@@ -1,0 +1,50 @@
+"""Held-out accuracy against the size of the panel: what a short model gives up beside the full one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from glassbiome.data.dataset import Inputs
+from glassbiome.models.ebm import EBMLearner
+from glassbiome.models.shapes.sharing import sharing_learners
+from glassbiome.validation.bootstrap import Bootstrap, average, interval_columns
+from glassbiome.validation.held_out import by_cohort, write_analysis
+from glassbiome.validation.runner import Runner
+from glassbiome.validation.splits import Split
+from glassbiome.validation.study_files import StudyFiles
+
+MODEL = "ebm_panel"
+SIZES = (5, 10, 20, 50)
+
+
+def compare_panel_sizes(
+    study: StudyFiles, settings: Mapping[str, Mapping[str, Any]], bootstrap: Bootstrap, path: str
+) -> None:
+    """Write a row for each size, in each profile or combination. `settings` are the panel's, for each of those."""
+    rows = [
+        {"profile": name, "model": MODEL} | row
+        for name in study.names
+        for row in accuracy_by_size(study.inputs(name), study.splits(name), settings[name], bootstrap)
+    ]
+    metric = bootstrap.roster.outcome.metric_name
+    measures = [*interval_columns(metric, metric), *interval_columns("vs_all")]
+    write_analysis(rows, ["profile", "model", "scheme", "size", "terms", *measures], path)
+
+
+def accuracy_by_size(
+    inputs: Inputs, splits: Sequence[Split], settings: Mapping[str, Any], bootstrap: Bootstrap
+) -> Iterator[dict]:
+    """With each cohort left out, or else in the first repeat of cross-validation. Every fit chooses its own panel."""
+    scheme = "lopo" if any(split.scheme == "lopo" for split in splits) else "cv"
+    batch = {number: split for number, split in enumerate(splits) if split.scheme == scheme and split.repeat == 0}
+    if not batch:
+        return
+    sizes = sorted({*SIZES, settings["panel_size"]})
+    data, measured = bootstrap.roster.dataset(inputs), []
+    for learner in sharing_learners(EBMLearner(**{**settings, "panel_size": None}), sizes):
+        results = Runner("", MODEL, data, learner.fit_models, learner.term_names(inputs)).run([batch])
+        metric = average(bootstrap.metric(scores) for _, scores in by_cohort(results.scores, bootstrap.roster))
+        measured.append((learner.panel_size or "all", results.fits["selected"].mean(), metric))
+    full, *panels = measured
+    for size, terms, metric in [*panels, full]:
+        difference = bootstrap.interval(metric - full[2], "vs_all") if size != "all" else {}
+        yield {"scheme": scheme, "size": size, "terms": terms} | bootstrap.interval(metric) | difference
