@@ -45,6 +45,7 @@ rule train_deepcoda:
         references=reference_record,
     output:
         **model_files(contrasts="contrasts.tsv", weights="weights.tsv.gz"),
+        notes="results/work/notes/train_deepcoda/{profile}/{model}.tsv",
     log:
         "results/logs/train_deepcoda/{profile}/{model}.log",
     benchmark:
@@ -132,4 +133,5 @@ def trained_files(model):
 
 SAVED_FILES = [path for model in SAVED_MODELS for path in trained_files(model)]
 DEEPCODA_MODELS = [model for model in MODELS if PRESETS[model].family == "deepcoda"]
+NOTES.extend(expand(rules.train_deepcoda.output.notes, profile=list(MODELLED), model=DEEPCODA_MODELS))
 TARGETS.extend([*SAVED_FILES, *expand(rules.replace_zeros.output, profile=PROFILES, model=DEEPCODA_MODELS)])

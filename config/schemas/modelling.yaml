@@ -143,28 +143,39 @@ properties:
       ebm_panel: *ebm
       ebm_paper: *ebm
       deepcoda: &deepcoda
-        description: Settings of this DeepCoDA model.
+        description: Settings of this DeepCoDA model. The defaults in brackets are those of `deepcoda`; see docs/deepcoda.md.
         type: object
         additionalProperties: false
         properties:
-          n_contrasts: {description: How many log-contrasts., type: integer, minimum: 1}
-          max_parts: {description: The most parts in a contrast; null for no limit., type: [integer, "null"], minimum: 2}
-          self_explain: {description: Give each patient their own weights., type: boolean}
-          hidden_units: {description: The width of the network that gives them., type: integer, minimum: 1}
-          max_features: {description: Features kept by the screen; null for all., type: [integer, "null"], minimum: 2}
+          n_contrasts: {description: The most log-contrasts (5)., type: integer, minimum: 1}
+          max_parts: {description: The most parts in a contrast (20); null for no limit., type: [integer, "null"], minimum: 2}
+          self_explain: {description: "Give each patient their own weights, where the data support it (true).", type: boolean}
+          significance:
+            description: The level of the tests for personal weights, subtypes and an interaction (0.01).
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1
+          hidden_units: {description: The width of the network that gives the weights (16)., type: integer, minimum: 1}
+          max_features: {description: Features kept by the screen (150); null for all., type: [integer, "null"], minimum: 2}
           by_cohort: *by_cohort
-          zeros: {description: How zeros are replaced; czm and gbm need counts., enum: [multiplicative, czm, gbm]}
-          start: {description: "Start from the linear model, or as the authors do.", enum: [linear, glorot]}
-          anchor: {description: The share of the loss that asks each contrast to predict alone., type: number, minimum: 0, maximum: 1}
-          zero_sum_penalty: {description: The authors' soft penalty; null for an exact zero sum., type: [number, "null"], minimum: 0}
-          l1: {description: The L1 penalty on coefficients., type: number, minimum: 0}
-          l2: {description: The L2 prior on coefficients., type: number, minimum: 0}
-          head_l2: {description: The L2 prior on the network's output layer., type: number, minimum: 0}
-          loss: {description: What training minimises., enum: [cross_entropy, squared_error]}
-          epochs: {description: Passes over the training rows., type: integer, minimum: 1}
-          batch_size: {description: Rows in each step; null for all., type: [integer, "null"], minimum: 1}
-          learning_rate: {description: The size of each step., type: number, exclusiveMinimum: 0}
-          memory_mb: {description: The memory of the models that train together., type: number, exclusiveMinimum: 0}
+          zeros: {description: How zeros are replaced (multiplicative); czm and gbm need counts., enum: [multiplicative, czm, gbm]}
+          start:
+            description: Fit distinct contrasts first (linear), or train everything together from the authors' random start.
+            enum: [linear, glorot]
+          anchor: {description: The share of the loss that asks each contrast to predict alone (0)., type: number, minimum: 0, maximum: 1}
+          zero_sum_penalty:
+            description: The authors' soft penalty on a contrast's sum, in place of an exact zero sum (null).
+            type: [number, "null"]
+            minimum: 0
+          l1: {description: The L1 penalty on coefficients (0)., type: number, minimum: 0}
+          l2: {description: "The L2 prior on coefficients, which more samples overrule (100).", type: number, minimum: 0}
+          ridge: {description: "The linear start's L2 penalty, which they do not (1).", type: number, minimum: 0}
+          head_l2: {description: The L2 prior on the network (20)., type: number, minimum: 0}
+          loss: {description: What the network minimises for classes (cross_entropy)., enum: [cross_entropy, squared_error]}
+          epochs: {description: The network's passes over the training rows (20)., type: integer, minimum: 1}
+          batch_size: {description: Rows in each step; null for all (null)., type: [integer, "null"], minimum: 1}
+          learning_rate: {description: The size of each step (0.04)., type: number, exclusiveMinimum: 0}
+          memory_mb: {description: The memory of the models that train together (256)., type: number, exclusiveMinimum: 0}
       deepcoda_linear: *deepcoda
       deepcoda_paper: *deepcoda
       forest:

@@ -24,10 +24,15 @@ class ContrastModel(AdditiveModel[Abundances]):
     centre: np.ndarray
     coefficients: np.ndarray  # contrasts x parts
     offsets: np.ndarray
-    inner: np.ndarray  # hidden units x contrasts; a linear model has no hidden units
+    inner: np.ndarray  # hidden units x contrasts
     inner_bias: np.ndarray
     outer: np.ndarray  # contrasts x hidden units
     outer_bias: np.ndarray
+
+    @property
+    def has_personal_weights(self) -> bool:
+        """Without hidden units, every sample has the same weights."""
+        return len(self.inner) > 0
 
     def values(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
         """Samples x contrasts: z."""

@@ -8,14 +8,15 @@ from glassbiome.models.glass_box import Samples
 
 
 def contrast_table(model: ContrastModel, samples: Samples) -> pd.DataFrame:
-    """One row for each part of each contrast."""
+    """One row for each part of each contrast, and whether the model's weights are personal or fixed."""
     rows = [
         (term, samples.table.features[model.parts[part]], row[part], "numerator" if row[part] > 0 else "denominator")
         for term, row in zip(model.terms, model.coefficients, strict=True)
         for part in np.argsort(-row, kind="stable")
         if row[part]
     ]
-    return pd.DataFrame(rows, columns=["term", "feature", "coefficient", "side"])
+    table = pd.DataFrame(rows, columns=["term", "feature", "coefficient", "side"])
+    return table.assign(weights="personal" if model.has_personal_weights else "fixed")
 
 
 def weight_table(model: ContrastModel, samples: Samples) -> pd.DataFrame:

@@ -1,0 +1,65 @@
+"""The linear start: distinct contrasts with calibrated, fixed weights, and whether a network should refine those."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glassbiome.models.contrasts.cohorts import WithinCohorts
+from glassbiome.models.contrasts.drafts import Draft
+from glassbiome.models.contrasts.grouping import choose_contrasts
+from glassbiome.models.contrasts.heterogeneity import weights_differ
+from glassbiome.models.contrasts.interaction import with_interaction
+from glassbiome.models.contrasts.parts import Parts
+from glassbiome.models.contrasts.ridge import Ridge
+from glassbiome.models.contrasts.settings import Settings
+
+_SLOPE_PENALTY = 0.25  # a prior of 2 log-odds for each standard deviation, for when the classes lie apart
+
+
+@dataclass(frozen=True)
+class LinearStart:
+    """Fixed weights as they best fit the training rows, for contrasts of standard deviation 1."""
+
+    draft: Draft
+    needs_network: bool
+    values: np.ndarray  # training rows x contrasts
+    offsets: np.ndarray  # for each row, its cohort's intercept
+    interaction: float  # the coefficient of the product of the last two contrasts, if they interact
+
+
+def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> LinearStart:
+    """Fit the contrasts, strongest first, and measure how much their sum must shrink to suit new samples."""
+    ridge = Ridge(parts, cohorts, settings)
+    contrasts = choose_contrasts(ridge)
+    score = contrasts.values.sum(axis=1)
+    within, outcome, scale = cohorts.centre(score), cohorts.standardised, parts.training.outcome.scale
+    slope, intercept = _regress(within, ridge)
+    luck = (1 - ridge.replicated(contrasts)) * (cohorts.shares @ (within * outcome))
+    shrinkage = _regress(within - luck * outcome, ridge)[0] / slope if slope > 0 else 1.0
+
+    sizes = contrasts.values.std(axis=0) + 1e-12
+    order = np.argsort(-sizes, kind="stable")
+    coefficients, values = (contrasts.coefficients / sizes)[:, order], (contrasts.values / sizes)[:, order]
+    weights, interaction = sizes[order] * slope / scale, 0.0
+    needs_network = settings.self_explain and weights_differ(values, cohorts, settings.significance)
+    if settings.self_explain and not needs_network and (widened := with_interaction(ridge, contrasts)) is not None:
+        coefficients, values = widened, ridge.values(widened)
+        weights = np.linalg.lstsq(values, score * slope * shrinkage / scale)[0]
+        interaction = _regress(cohorts.centre(values[:, -2] * values[:, -1]), ridge)[0] / scale
+        needs_network, shrinkage = True, 1.0  # the product is far beyond luck, and the rest has just been shrunk
+
+    count = len(weights)
+    draft = Draft(
+        parts, cohorts, ridge.logs, ridge.centre, coefficients.T, offsets=np.zeros(count), inner=np.zeros((0, count)),
+        inner_bias=np.zeros(0), outer=np.zeros((count, 0)), outer_bias=weights, shrinkage=shrinkage,
+    )  # fmt: skip
+    return LinearStart(draft, needs_network, values, (intercept + slope * (within - score)) / scale, interaction)
+
+
+def _regress(score: np.ndarray, ridge: Ridge) -> tuple[float, float]:
+    """The slope and intercept of the outcome on a score that is centred within cohorts."""
+    cohorts, penalties = ridge.cohorts, np.array([_SLOPE_PENALTY * ridge.parts.repeats, 1e-6])
+    spread, baseline = score.std() or 1.0, cohorts.outcome.baseline(cohorts.weights)
+    design = np.column_stack([score / spread, np.ones(len(score))])
+    slope, intercept = cohorts.outcome.regress(design, cohorts.weights, penalties, baseline)
+    return slope / spread, baseline + intercept
