@@ -1,18 +1,24 @@
-"""The DeepCoDA paper's studies, each as a table and a figure: python benchmarks/deepcoda_studies.py FOLDER"""
+"""The DeepCoDA paper's studies and ours, each as a table and a figure: python benchmarks/deepcoda_studies.py FOLDER"""
 
 import argparse
+import logging
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from model_data import DataSet, build, discovery_sets, evaluate
+from model_data import DATA, DataSet, build, cohort_sets, discovery_sets, evaluate
 from scipy.linalg import orth
-from sklearn.linear_model import LassoCV
+from scipy.stats import spearmanr
+from sklearn.linear_model import LassoCV, LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from glassbiome.models.deepcoda import DeepCoDA
+from glassbiome.demo.subtypes import simulate_subtypes
+from glassbiome.models.deepcoda import DeepCoDA, DeepCoDARegressor
+from glassbiome.tables.importing import read_table
+from glassbiome.tables.tsv import read_tsv
 
 Study = tuple[pd.DataFrame, Figure]
 
@@ -88,21 +94,109 @@ def weights(splits: int) -> Study:
     for name, row in zip(("deepcoda", "deepcoda_paper"), figure.subplots(2, 6), strict=True):
         model = build(name).fit(data.values, data.labels)
         w, z = model.weights(data.values), model.contrast_values(data.values)
-        # The singular values between the two centred column spaces are the canonical correlations.
-        canonical = np.linalg.svdvals(orth((w - w.mean()).to_numpy()).T @ orth((z - z.mean()).to_numpy()))
+        count, canonical = w.shape[1], np.nan
+        for axes in row[count:5]:
+            axes.set_axis_off()
+        if model.personal_weights_:
+            # The singular values between the two centred column spaces are the canonical correlations.
+            canonical = np.linalg.svdvals(orth((w - w.mean()).to_numpy()).T @ orth((z - z.mean()).to_numpy()))[0]
+            edges = (0.5, count + 0.5, count + 0.5, 0.5)
+            image = row[5].imshow(np.corrcoef(w.T, z.T)[:count, count:], cmap="RdBu_r", vmin=-1, vmax=1, extent=edges)
+            row[5].set(title=f"Canonical r = {canonical:.2f}", xlabel="z", ylabel="w", xticks=range(1, count + 1))
+            figure.colorbar(image, label="Correlation")
+        else:
+            row[5].set(title="Fixed weights", frame_on=False, xticks=[], yticks=[])
         for axes, term in zip(row, w, strict=False):
             auroc = roc_auc_score(data.labels, w[term] * z[term])
             axes.scatter(z[term], w[term], s=6, c=np.where(data.labels, "#d55e00", "#0072b2"))
             axes.set(title=f"{term}: AUROC {auroc:.2f}", xlabel="Value z")
-            rows.append({"model": name, "term": term, "training_auroc": auroc, "first_canonical": canonical[0]})
+            rows.append({"model": name, "term": term, "training_auroc": auroc, "first_canonical": canonical})
         row[0].set_ylabel(f"{name}: weight w")
-        image = row[5].imshow(
-            np.corrcoef(w.T, z.T)[:5, 5:], cmap="RdBu_r", vmin=-1, vmax=1, extent=(0.5, 5.5, 5.5, 0.5)
-        )
-        row[5].set(title=f"Canonical r = {canonical[0]:.2f}", xlabel="z", ylabel="w", xticks=range(1, 6))
-        figure.colorbar(image, label="Correlation")
     figure.suptitle("Training samples: class 1 in orange, class 0 in blue")
     return pd.DataFrame(rows), figure
+
+
+def subtypes(splits: int) -> Study:
+    """Simulated diseases: how many contrasts the model has, and how often a new case's largest is its subtype's."""
+    designs = {
+        "two subtypes": {},
+        "two subtypes, 1,000 taxa": {"taxa": 1000},
+        "two subtypes, of 3 and 8 taxa": {"markers": (3, 8)},
+        "two subtypes, effect 1": {"effect": 1},
+        "three subtypes, effect 2": {"markers": (5, 5, 5), "effect": 2},
+        "one signature": {"markers": (8,)},
+        "no signal": {"markers": (8,), "effect": 0},
+    }
+    rows = []
+    for (design, settings), seed in product(designs.items(), range(splits)):
+        study = simulate_subtypes(1400, **settings, seed=seed)
+        model, new = DeepCoDA().fit(study.counts[:400], study.cases[:400]), study.counts[400:]
+        row = {"model": design, "contrasts": len(model.contrasts_), "personal_weights": model.personal_weights_}
+        if len(study.markers) > 1:
+            row["largest product"] = study.share_matched(model.contrasts_, model.explain(new))
+            row["largest weight"] = study.share_matched(model.contrasts_, model.weights(new))
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    shares = table.dropna().melt("model", ["largest product", "largest weight"])
+    figure = _boxes(shares, "variable", "value", "Share of new cases for whom it is their subtype's contrast")
+    return table.rename(columns={"model": "design"}), figure
+
+
+def cohorts(splits: int) -> Study:
+    """Real cohorts: how alike the final model's contrasts and weights are, and the calibration in a left-out cohort."""
+    sets, rows = list(cohort_sets()), []
+    figure = Figure((13, 3.2 * -(-len(sets) // 4)), layout="constrained")
+    for data, axes in zip(sets, figure.subplots(-(-len(sets) // 4), 4).flat, strict=False):
+        model = DeepCoDA().fit(data.values, data.labels, data.cohorts, data.subjects)
+        values = model.contrast_values(data.values).corr().to_numpy()
+        pairs, personal = np.triu_indices(len(values), 1), model.personal_weights_
+        scores = _left_out(DeepCoDA(), data)
+        # Each cohort has an intercept, since its share of cases is a matter of its design.
+        design = np.column_stack([scores, pd.get_dummies(data.cohorts)])
+        rows.append(
+            {
+                "data": data.name,
+                "contrasts": len(values),
+                "personal_weights": personal,
+                "most_correlated_contrasts": np.abs(values[pairs]).max(initial=0),
+                "most_correlated_weights": (
+                    np.abs(model.weights(data.values).corr().to_numpy()[pairs]).max() if personal else np.nan
+                ),
+                "calibration_slope": LogisticRegression(C=1e6, max_iter=1000).fit(design, data.labels).coef_[0, 0],
+            }
+        )
+        numbers = np.arange(len(values))
+        image = axes.imshow(values, cmap="RdBu_r", vmin=-1, vmax=1)
+        axes.set(title=data.name, xticks=numbers, yticks=numbers, xticklabels=numbers + 1, yticklabels=numbers + 1)
+    figure.colorbar(image, ax=figure.axes, label="Correlation between contrasts")
+    return pd.DataFrame(rows), figure
+
+
+def ages(splits: int) -> Study:
+    """A child's age from its genera, with one country left out."""
+    folder = DATA / "cohorts" / "child_age_16s"
+    sheet = read_tsv(folder / "samples.tsv").set_index("sample")
+    age, (codes, countries) = sheet["age"].to_numpy(float), pd.factorize(sheet["cohort"])
+    values = read_table(folder / "genus.tsv.gz").T.loc[sheet.index]
+    predicted = _left_out(DeepCoDARegressor(), DataSet("age", values, age, codes, np.arange(len(age))))
+    figure, rows = Figure((10, 3.5), layout="constrained"), []
+    for code, axes in enumerate(figure.subplots(1, len(countries), sharex=True, sharey=True)):
+        pair = age[codes == code], predicted[codes == code]
+        rows.append({"country": countries[code], "spearman": spearmanr(*pair).statistic})
+        axes.scatter(*pair, s=10)
+        axes.axline((0, 0), slope=1, color="grey", linewidth=1)
+        axes.set(title=f"{countries[code]} left out: {rows[-1]['spearman']:.2f}", xlabel="Age in years")
+    figure.axes[0].set_ylabel("Predicted age")
+    return pd.DataFrame(rows), figure
+
+
+def _left_out(model: DeepCoDA | DeepCoDARegressor, data: DataSet) -> np.ndarray:
+    """Each sample's score from the other cohorts."""
+    method = "decision_function" if isinstance(model, DeepCoDA) else "predict"
+    groups = {"cohorts": data.cohorts, "subjects": data.subjects}
+    return cross_val_predict(
+        model, data.values, data.labels, groups=data.cohorts, cv=LeaveOneGroupOut(), params=groups, method=method
+    )
 
 
 def _compare(models: dict, sets: list[DataSet], splits: int) -> pd.DataFrame:
@@ -129,12 +223,14 @@ def _boxes(table: pd.DataFrame, facet: str, value: str, label: str) -> Figure:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (attributions, sample_sizes, grid, baselines, weights)}
+    every = (attributions, sample_sizes, grid, baselines, weights, subtypes, cohorts, ages)
+    studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--splits", type=int, default=20, help="90/10 splits of each data set (the paper's: 20)")
+    parser.add_argument("--splits", type=int, default=20, help="90/10 splits, or simulations, of each data set")
     parser.add_argument("--only", nargs="+", choices=studies, default=list(studies))
     options = parser.parse_args()
+    logging.getLogger("glassbiome.notes").disabled = True  # the tables say which fits have one contrast
     options.folder.mkdir(parents=True, exist_ok=True)
     for name in options.only:
         results, picture = studies[name](options.splits)
