@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -82,3 +83,14 @@ def fake_program(tmp_path_factory, monkeypatch):
         Path(folder, name).chmod(0o755)
 
     return install
+
+
+@pytest.fixture(scope="session")
+def dna():
+    """Random sequence, from a seed."""
+    return lambda seed, length: "".join(random.Random(seed).choices("ACGT", k=length))
+
+
+@pytest.fixture(scope="session")
+def reverse_complement():
+    return lambda sequence: sequence.translate(str.maketrans("ACGT", "TGCA"))[::-1]

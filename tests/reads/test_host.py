@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from dnaio import SequenceRecord
 
+from glassbiome.demo.dna import encode
+from glassbiome.demo.libraries import LIBRARY_KINDS, write_library
 from glassbiome.errors import UserError
 from glassbiome.reads.host.removal import remove_host, screen
 from glassbiome.reads.host.screen import CLEARED
@@ -34,7 +35,10 @@ def test_the_host_reads_go_and_all_others_stay(remove, world, fragments_in, tmp_
     before = origins(fragments_in(world.trimmed))
     microbial = [name for name in before if ":host/" not in name]
     assert origins(remove(world.trimmed)) == microbial
-    assert json.loads((tmp_path / "out/host.json").read_text())["reads_host"] == len(before) - len(microbial) > 100
+    host = [fragment for fragment in fragments_in(world.trimmed) if ":host/" in fragment[0].comment]
+    tally = {"reads_host": len(host), "bases_host": sum(len(read) for fragment in host for read in fragment)}
+    assert json.loads((tmp_path / "out/host.json").read_text()) == tally
+    assert len(host) > 100
 
 
 def test_the_screen_spares_bwa_most_microbial_pairs_and_no_host_pair(world, fragments_in):
@@ -70,16 +74,50 @@ def test_one_matching_mate_takes_the_pair_and_the_rest_stay_in_step(remove, worl
 
 @pytest.mark.parametrize("layout", ["read-through", "adapter-trimmed", "single"])
 @pytest.mark.parametrize("insert", [75, 100, 125])
-def test_a_short_insert_that_has_lost_every_seed_still_goes(remove, world, fastq, tmp_path, layout, insert):
+def test_a_short_insert_that_has_lost_every_seed_still_goes(
+    remove, world, fastq, reverse_complement, tmp_path, layout, insert
+):
     """Every 22nd base differs from the host, in both mates, and the adapters are of no known kind."""
     bases = list(world.host[300 : 300 + insert])
     bases[21::22] = ["CGTA"["ACGT".index(base)] for base in bases[21::22]]
     molecule = "".join(bases)
-    strands = [molecule, SequenceRecord("r", molecule).reverse_complement().sequence]
+    strands = [molecule, reverse_complement(molecule)]
     adapters = ["", ""] if layout == "adapter-trimmed" else [world.microbe[:100], world.microbe[200:300]]
     files = [fastq(f"{i}.fq", ("r", (strands[i] + adapters[i])[:150])) for i in range(1 if layout == "single" else 2)]
     trim_sample([files], tmp_path / "trimmed.fastq.gz", tmp_path / "tally.json", 25, 45, 33)
     assert remove(tmp_path / "trimmed.fastq.gz") == []
+
+
+@pytest.fixture
+def kept(world, tmp_path):
+    """Of 1,000 fragments of a kind of library, how many are left by trimming, and then by host removal."""
+
+    def run(kind, source, difference, screen=world.screen):
+        rng = np.random.default_rng(0)
+        files = write_library(rng, kind, encode(source), encode(world.microbe), difference, 1000, tmp_path / "library")
+        trimmed, tally = tmp_path / "trimmed.fastq.gz", tmp_path / "tally.json"
+        trim_sample([files], trimmed, tally, 20, 45, 33)
+        survivors = json.loads(tally.read_text())["reads_trimmed"]
+        remove_host(trimmed, tmp_path / "clean.fastq.gz", tally, world.host_bwa, screen, 45, 90, 1)
+        return survivors, survivors - json.loads(tally.read_text())["reads_host"]
+
+    return run
+
+
+@pytest.mark.parametrize("kind", LIBRARY_KINDS)
+def test_no_kind_of_library_keeps_the_hosts_reads_or_loses_the_microbes(kept, world, kind):
+    assert kept(kind, world.host, 0.02)[1] <= 1
+    assert kept(kind, world.host, 0.05)[1] <= kept(kind, world.host, 0.05, screen=None)[1] + 10
+    trimmed, clean = kept(kind, world.microbe, 0.02)
+    assert clean == trimmed
+
+
+def test_any_number_of_threads_gives_the_same_bytes(world, tmp_path):
+    for threads in (1, 3):
+        remove_host(
+            world.trimmed, tmp_path / f"{threads}.gz", tmp_path / "t", world.host_bwa, world.screen, 45, 90, threads
+        )
+    assert (tmp_path / "1.gz").read_bytes() == (tmp_path / "3.gz").read_bytes()
 
 
 @pytest.mark.parametrize("program", ["bwa", "samtools"])

@@ -4,14 +4,16 @@ import tarfile
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glassbiome.demo.databases import write_taxonomy
+from glassbiome.demo.dna import LETTERS, mutate, random_dna, write_fasta
 from glassbiome.errors import UserError
-from glassbiome.reads.programs import locate
+from glassbiome.reads.programs import locate, run
 from glassbiome.reads.taxa.assignments import load_assignments
 from glassbiome.reads.taxa.centrifuge import classify, tally_assignments
 from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
@@ -170,3 +172,46 @@ def test_a_published_archive_is_unpacked_unless_it_is_cut_short(world, tmp_path)
     with pytest.raises(UserError, match="not a whole tar archive"):
         index_centrifuge([tmp_path / "db.tar.gz"], tmp_path / "cut/index", 1)
     assert not list((tmp_path / "cut").iterdir())
+
+
+@pytest.mark.parametrize("script", ['echo "readID\tseqID\ttaxID\thitLength"', 'CENTRIFUGE "$@" | head -n 100'])
+def test_a_centrifuge_that_says_nothing_of_some_reads_is_not_believed(world, fake_program, tmp_path, script):
+    fake_program("centrifuge-class", script.replace("CENTRIFUGE", locate("centrifuge-class")))
+    with pytest.raises(UserError, match=r"centrifuge(-class)? ended without"):
+        classify(world.trimmed, tmp_path / "taxa.json", world.centrifuge, 45, 1)
+    assert not list(tmp_path.iterdir())
+
+
+def test_reads_promoted_to_a_species_are_not_those_of_the_genome_filed_under_it(fastq, tmp_path):
+    """Of eight strains, the first is filed under the species' own taxid, and only the last is in the sample."""
+    rng, species = np.random.default_rng(0), ("Bacteria", "P", "C", "O", "F", "G", "G one")
+    ancestor = random_dna(rng, 20_000)
+    strains = {f"strain{i}": mutate(rng, ancestor, 0.001) for i in range(8)}
+    write_fasta(tmp_path / "genomes.fa", strains.items())
+    write_taxonomy(tmp_path, {name: (*species, name) for name in strains} | {"strain0": species})
+    sources = [tmp_path / name for name in ("seqid2taxid.map", "nodes.dmp", "names.dmp", "genomes.fa")]
+    index_centrifuge(sources, tmp_path / "index", 1)
+    extract_taxonomy(tmp_path / "index", tmp_path / "taxonomy.json")
+    genome = LETTERS[strains["strain7"]].tobytes().decode()
+    reads = fastq("reads.fq", *((str(i), genome[i : i + 100]) for i in range(0, 19_900, 20)))
+    classify(reads, tmp_path / "taxa.json", tmp_path / "index", 45, 1)
+    assignments = load_assignments(tmp_path / "taxa.json")
+    assert sum(count for taxids, count in assignments.items() if min(taxids) < 0) > 500
+    abundances, _ = count(assignments, "strain", Taxonomy.load(tmp_path / "taxonomy.json"))
+    assert by_last_name(abundances) == pytest.approx({"strain7": 995})
+
+
+def test_a_prebuilt_index_with_several_genomes_under_one_taxid_gives_their_mean_length(tmp_path):
+    """One species has three assemblies, of which one is a reversed draft. The other has two equal chromosomes."""
+    rng = np.random.default_rng(0)
+    first, second, third = (mutate(rng, genome, 0.01) for genome in [random_dna(rng, 60_000)] * 3)
+    draft = {f"one_contig{i}": 3 - contig[::-1] for i, contig in enumerate(np.split(third, 6))}
+    sequences = {"one_a": first, "one_plasmid": random_dna(rng, 3000), "one_b": second, **draft}
+    sequences |= {f"two_{name}": random_dna(rng, 30_000) for name in "ab"}
+    write_fasta(tmp_path / "genomes.fa", [(f"{name} described", bases) for name, bases in sequences.items()])
+    write_taxonomy(tmp_path, {name: ("Bacteria", "P", "C", "O", "F", "G", name[:3]) for name in sequences})
+    tables = ["--conversion-table", "seqid2taxid.map", "--taxonomy-tree", "nodes.dmp", "--name-table", "names.dmp"]
+    run(["centrifuge-build-bin", *tables, "genomes.fa", "index"], tmp_path)
+    extract_taxonomy(tmp_path / "index", tmp_path / "taxonomy.json")
+    nodes = Taxonomy.load(tmp_path / "taxonomy.json").nodes.values()
+    assert {node.name: node[-2:] for node in nodes if node.length} == {"one": (61_000, 3), "two": (60_000, 1)}

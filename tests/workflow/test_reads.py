@@ -3,11 +3,14 @@
 import gzip
 import hashlib
 import json
+import re
 import shutil
 import threading
+import time
 from dataclasses import replace
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -68,7 +71,9 @@ def test_real_reads_against_real_references(empty, public_data):
         "catalog": str(data / "annotation/gut_genes.fna.gz"),
         "annotations": str(data / "annotation/gut_genes.functional_map.tsv"),
         "centrifuge": {"genomes": list(map(str, genomes)), **taxonomy},
+        "sylph": {"genomes": list(map(str, genomes)), "taxonomy": "lineages.tsv"},
     }
+    write_rows([(path.name, f"d__Bacteria;s__{path.name.split('_')[0]}") for path in genomes], folder / "lineages.tsv")
     (folder / "config.yaml").write_text(json.dumps({"samples": "samples.tsv", "case": "CRC", "control": "control"}))
     empty.configure(models=[], references=references)
     empty.run()
@@ -153,3 +158,62 @@ def test_downloads_then_a_second_study_from_the_clean_reads_and_the_shared_index
     second.run("--forceall")
     assert profile_of(second, "kegg").equals(profile_of(first, "kegg"))
     assert {path: path.stat().st_mtime_ns for path in shared.rglob("*")} == before
+
+
+def test_a_reference_too_large_for_this_machine_is_refused_before_any_job(simulated):
+    with (simulated.folder / "large.fa").open("w") as catalog:
+        catalog.write(">gene\nACGT\n")
+        catalog.truncate(7_400_000_000)  # which takes no room on the disk
+    simulated.edit("config.yaml", "references/catalog.fa.gz", "large.fa")
+    small = simulated.using(SLURM_MEM_PER_NODE="8000")
+    for arguments in (["--dry-run"], []):
+        output = small.run(*arguments, succeeds=False)
+        assert re.search(r"map_catalog needs about 9\.\d GB of memory, and this Slurm job has 7\.8 GB", output)
+    assert not (simulated.folder / "results/logs").exists()
+    assert small.planned("--executor", "slurm", "--jobs", "5")["map_catalog"] == 3
+    assert small.planned("--", "results/reads/north01.fastq.gz")["remove_host"] == 1
+    assert simulated.using(SLURM_MEM_PER_NODE="12000").planned()["map_catalog"] == 3
+
+
+def test_jobs_never_start_together_beyond_the_memory_and_leftover_reads_are_removed(simulated):
+    results = simulated.folder / "results"
+    names = ["trimmed/.gone.fastq.gz.partial-x/gone.fastq.gz", "trimmed/failed.fastq.gz", "ena/ERR1.partial/ERR1.part"]
+    for path in (results / "work" / name for name in names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("a human read")
+    simulated.configure(profiles=["kegg"])
+    simulated.run("--dry-run")
+    assert (results / "work" / names[0]).exists()
+    output = simulated.using(SLURM_MEM_PER_NODE="900").run("--until", "trim_reads", "remove_host")
+    assert not [*results.glob("work/trimmed/*"), *results.glob("work/ena/*")]
+    events = re.findall(r"^(?:local)?rule \w+:|^Finished job", output, re.MULTILINE)
+    assert max(accumulate(1 if "rule" in event else -1 for event in events)) == 1
+
+    (results / "work/trimmed").mkdir(exist_ok=True)
+    (results / "work/trimmed/north01.fastq.gz").write_text("of a run whose setting was then taken back")
+    assert "Nothing to be done" in simulated.run("--", "results/reads/north01.fastq.gz")
+    assert not list(results.glob("work/trimmed/*"))
+
+
+def test_only_four_runs_are_downloaded_at_a_time(simulated):
+    running, seen = set(), []
+
+    class Slow(BaseHTTPRequestHandler):
+        def do_GET(self):
+            running.add(self)
+            seen.append(len(running))
+            time.sleep(1.5)
+            running.remove(self)
+            self.send_error(404)
+
+    write_rows(
+        [("sample", "condition", "run_accessions"), *((i, "", f"ERR{i}") for i in range(6))],
+        simulated.folder / "samples.tsv",
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), Slow) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        simulated.configure(reads={"ena_url": f"http://127.0.0.1:{server.server_port}"})
+        simulated.using(no_proxy="127.0.0.1").run("--cores", "8", "--until", "download_run", succeeds=False)
+        server.shutdown()
+    assert len(seen) == 6
+    assert max(seen) <= 4

@@ -33,9 +33,7 @@ def sketch_genomes(genomes: Sequence[Path], database: Path) -> None:
 def profile_sample(reads: Path, output: Path, database: Path, threads: int) -> None:
     """Store each genome that sylph finds, with its abundance."""
     os.environ["RAYON_NUM_THREADS"] = str(threads)
-    first = next(_genomes(database), None)
-    if first is None:
-        raise UserError(f"{database} holds no genome. Give another sylph database.")
+    first = next(_genomes(database))
     sample, fragments = _sketch_sample(reads, pysylph.Sketcher(c=first.c, k=first.k))
 
     # Only genomes that the sample holds at 90% identity can reach the 95% of a profile, so no other stays in memory.
@@ -60,10 +58,16 @@ def _profiler(genomes: Sequence[pysylph.GenomeSketch]) -> pysylph.Profiler:
 
 
 def _genomes(database: Path) -> Iterator[pysylph.GenomeSketch]:
+    damaged = UserError(f"{database} is not a complete sylph database. Download or make it again.")
+    with database.open("rb") as file:  # which starts with its number of genomes
+        if not 0 < int.from_bytes(file.read(8), "little") < database.stat().st_size:
+            raise damaged
     try:
         yield from pysylph.DatabaseFile(str(database))
-    except (OSError, ValueError) as error:
-        raise UserError(f"{database} is not a complete sylph database ({error}). Download it again.") from None
+    except BaseException as error:  # at a file's early end pysylph raises Rust's panic, whose class cannot be imported
+        if type(error).__name__ != "PanicException":
+            raise
+        raise damaged from None
 
 
 def _sketch_sample(reads: Path, sketcher: pysylph.Sketcher) -> tuple[pysylph.SampleSketch, int]:

@@ -1,6 +1,5 @@
 """From the genomes that sylph found in each sample to a profile of species or strains, named by lineage."""
 
-import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -47,7 +46,7 @@ def count_sylph(samples: Mapping[str, Path], taxonomy: Path, rank: str, domains:
                 continue
             copies[feature] = copies.get(feature, 0) + genome["taxonomic_abundance"]
             explained += genome["sequence_abundance"] / 100
-        counted, total = math.ceil(min(explained, 1) * stored["fragments"]), sum(copies.values())
+        counted, total = max(round(min(explained, 1) * stored["fragments"]), int(bool(copies))), sum(copies.values())
         abundances.append({feature: counted * share / total for feature, share in copies.items()})
         tallies[sample] = {"reads_sylph": counted}
     if apart:
