@@ -1,22 +1,33 @@
-"""A draft sample sheet from the names of a folder's FASTQ files."""
+"""A draft sample sheet from a folder's FASTQ files."""
 
-import logging
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from glassbiome.errors import UserError
+from glassbiome.notes import note
 from glassbiome.spelling import listing
+from glassbiome.study.mates import FASTQ, SAYS_MATE, Fastq, Pair, find_pairs
 
-log = logging.getLogger(__name__)
-
-FASTQ = re.compile(r"(?P<stem>[^.].*?)\.(fastq|fq)(\.(gz|bz2))?", re.IGNORECASE)
-MATE = re.compile(r"(?P<run>.+?)[._-](?P<mark>R|read|pair\.)?(?P<mate>[12])(?P<chunk>_\d{3})?", re.IGNORECASE)
-NO_SAMPLE = re.compile(r"^Undetermined_|_I[12](_\d{3})?$")
-RUN_ENDING = re.compile(r"(_S\d+)?_L\d{3}$|_L[1-8]$|[._](singles?|unpaired)$")
-SAMPLE_NUMBER = re.compile(r"_S\d+$")
+NO_SAMPLE = re.compile(r"^Undetermined_|_I[12](_\d{3})?\.f")
+FIRST_MATE = re.compile(r"[._-]R1(?![^._-])")
+SECOND_MATE = re.compile(r"[._-](R|read|pair\.)2(?![^._-])", re.IGNORECASE)
+LANE = re.compile(r"(?P<number>_S\d+)?(_L00\d|_L(?P<lane>[1-8]))?$")
+# What trimmers call the reads that kept their mates, and those that lost them.
+PAIRED = re.compile(r"[._-]paired(?![^._-])|^P$")
+UNPAIRED = re.compile(r"([._-]R?[12])?[._-](unpaired|unmatched|singles?|singletons?|orphans?)([._-]R?[12])?|_[12]U$")
+CHUNK = re.compile(r"^_\d{3}(?!\d)")
 OWN_FOLDERS = ("results", "resources")
+
+
+class Run(NamedTuple):
+    """One or two files. `rest` is what their names have besides the sample, the lane and the mate."""
+
+    sample: str
+    rest: str
+    files: list[Path]
 
 
 def find_fastq(folder: Path) -> list[Path]:
@@ -30,48 +41,77 @@ def find_fastq(folder: Path) -> list[Path]:
 
 def draft_from_fastq(folder: Path, sheet_folder: Path) -> list[list[str]]:
     """A header and one row per run. Mates are paired, and the lanes of a sample share its ID."""
-    stems = {path: FASTQ.sub(r"\g<stem>", path.name) for path in find_fastq(folder)}
-    if skipped := [path for path, stem in stems.items() if NO_SAMPLE.search(stem)]:
-        log.info("Left out as index or undetermined reads: %s.", listing(path.name for path in skipped))
-    runs = _pair({path: stem for path, stem in stems.items() if path not in skipped})
-    if not runs:
+    paths = find_fastq(folder)
+    if skipped := [path.name for path in paths if NO_SAMPLE.search(path.name)]:
+        note(f"Left out as index or undetermined reads: {listing(skipped)}.")
+    files = [Fastq.read(path, folder) for path in paths if not NO_SAMPLE.search(path.name)]
+    if not files:
         raise UserError(f"{folder} holds no FASTQ files (.fastq or .fq, plain, .gz or .bz2). Check the path.")
-    folders = defaultdict(set)
-    for sample, files in runs:
-        folders[sample].add(files[0].parent)
-    if spread := [sample for sample in folders if len(folders[sample]) > 1]:
-        log.info("Found in several folders, and kept apart: %s. Give runs of one sample one ID.", listing(spread))
+    pairs = find_pairs([file for file in files if not UNPAIRED.search(_stem(file))])
+    paired = {file.path for pair in pairs for file in (pair.first, pair.second)}
+    runs = [run for pair in pairs for run in _runs_of(pair)]
+    runs += [_single_run(file) for file in files if file.path not in paired]
+
     rows = []
-    for sample, files in runs:
-        name = "_".join([*files[0].parent.relative_to(folder).parts, sample]) if sample in spread else sample
-        paths = [_from_sheet(path, sheet_folder) for path in files]
-        rows.append([name, "", "", "", paths[0], "".join(paths[1:])])
+    for name, run in zip(_sample_ids(runs, folder), runs, strict=True):
+        first, *second = (_from_sheet(path, sheet_folder) for path in run.files)
+        rows.append([name, "", "", "", first, "".join(second)])
+    if pooled := [name for name, count in Counter(row[0] for row in rows).items() if count > 1]:
+        note(f"Several runs share one ID, and will be pooled, in {listing(pooled)}. Rename any that is another sample.")
     return [["sample", "condition", "cohort", "subject", "fq1", "fq2"], *sorted(rows)]
 
 
-def _pair(stems: dict[Path, str]) -> list[tuple[str, list[Path]]]:
-    """Each run's sample and its one or two files."""
-    present = defaultdict(list)
-    for path, stem in stems.items():
-        present[path.parent, stem].append(path)
-    if twins := next((paths for paths in present.values() if len(paths) > 1), None):
-        raise UserError(f"{twins[0]} and {twins[1]} look like copies of one file. Move one of them away.")
-    runs = []
-    for path, stem in stems.items():
-        sample, files = stem, [path]
-        if match := MATE.fullmatch(stem):
-            before, after = stem[: match.start("mate")], stem[match.end("mate") :]
-            first, second, third = (present.get((path.parent, f"{before}{mate}{after}"), []) for mate in "123")
-            # Beside patient_3, patient_1 and patient_2 are people, not mates.
-            if match["mark"] or (first and second and not third):
-                if not first:
-                    raise UserError(f"{path} holds second mates, but the file of their first mates is missing.")
-                if match["mate"] == "2":
-                    continue
-                sample = SAMPLE_NUMBER.sub("", match["run"]) if match["chunk"] else match["run"]
-                files = first + second
-        runs.append((RUN_ENDING.sub("", sample), files))
-    return runs
+def _stem(file: Fastq) -> str:
+    return "".join(file.words).rpartition("/")[2]
+
+
+def _runs_of(pair: Pair) -> list[Run]:
+    """The sample is what stands before the mark of the mate, or after it if nothing does."""
+    words, mark = pair.first.words, pair.marks[0]
+    before = SAYS_MATE.sub("", "".join(words[:mark])).rpartition("/")[2].rstrip("._- ")
+    after = "".join(word for at, word in enumerate(words) if at > mark and at not in pair.marks)
+    if "/" in after or not before:
+        before, after = after.rpartition("/")[2].strip("._- ") or pair.first.path.absolute().parent.name, ""
+    sample, rest = _sample_and_rest(PAIRED.sub("", before), PAIRED.sub("", after).rstrip("._-"), pair.first)
+    files = [pair.first.path, pair.second.path]
+    if pair.in_step:
+        return [Run(sample, rest, files)]
+    note(f"{files[0].name} and {files[1].name} do not name the same reads, so each is a single-end run of '{sample}'.")
+    return [Run(sample, rest, [path]) for path in files]
+
+
+def _single_run(file: Fastq) -> Run:
+    stem = _stem(file)
+    if SECOND_MATE.search(stem) and not UNPAIRED.search(stem):
+        raise UserError(f"{file.path} holds second mates, but the file of their first mates is missing.")
+    return Run(*_sample_and_rest(UNPAIRED.sub("", stem) or stem, "", file), [file.path])
+
+
+def _sample_and_rest(name: str, rest: str, file: Fastq) -> tuple[str, str]:
+    """Take Illumina's `_S7_L001_R1_001` off a name. `_L1` is a lane only if the reads say so."""
+    name, *more = FIRST_MATE.split(name, maxsplit=1)
+    rest, chunks = CHUNK.subn("", "".join(more) + rest)
+    ending = LANE.search(name)
+    if not ending or (ending[0] == ending["number"] and not chunks):
+        return name, rest
+    if ending["lane"] and file.identity.split(b":")[3:4] != [ending["lane"].encode()]:
+        return name, rest
+    return name[: ending.start()], (ending["number"] or "") + rest
+
+
+def _sample_ids(runs: list[Run], folder: Path) -> list[str]:
+    """Runs share an ID only if they lie in one folder and their names differ in nothing but the lane."""
+    folders, rests = defaultdict(set), defaultdict(set)
+    for run in runs:
+        folders[run.sample].add(run.files[0].parent)
+        rests[run.sample, run.files[0].parent].add(run.rest)
+    ids = []
+    for sample, rest, (path, *_) in runs:
+        parts = path.parent.relative_to(folder).parts if len(folders[sample]) > 1 else ()
+        ids.append("_".join([*parts, sample]) + (rest if len(rests[sample, path.parent]) > 1 else ""))
+    if apart := dict.fromkeys(name for name, run in zip(ids, runs, strict=True) if name != run.sample):
+        note(f"Kept apart, although their names start alike: {listing(apart)}. Give the runs of one sample one ID.")
+    return ids
 
 
 def _from_sheet(path: Path, sheet_folder: Path) -> str:

@@ -1,18 +1,17 @@
 """A draft sample sheet from an ENA file report, an SRA Run Selector table or an SRA RunInfo table."""
 
-import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from glassbiome.errors import UserError
+from glassbiome.notes import note
 from glassbiome.spelling import fold, listing
 from glassbiome.study.columns import split_header
+from glassbiome.study.libraries import TITLES, Library, usable_runs
 from glassbiome.study.runs import ACCESSION
 from glassbiome.tables.text import Row, read_rows
-
-log = logging.getLogger(__name__)
 
 # Each archive's names for a thing, the best first.
 RUN = ("run_accession", "run")
@@ -20,8 +19,7 @@ BIOSAMPLE = ("sample_accession", "biosample", "secondary_sample_accession")
 NAME = ("sample_alias", "submitter_id", "sample_name", "sample_title")
 PROJECT = ("study_accession", "bioproject")
 SUBJECT = ("host_subject_id", "subject_id", "submitted_subject_id")
-STRATEGY = ("library_strategy", "assay_type")
-SHOTGUN = ("wgs", "wga", "other", "")
+ORGANISM = ("scientific_name", "organism")
 TECHNICAL = re.compile(
     r"bases|bytes|spot|avg|size|md5|ftp|url|path|hash|date|^ena|^insdc|^datastore|^library|^experiment|^run|^sample|"
     r"^externalid|^alias|^submi|^condition$|^cohort$|^subject$|^fq[12]$"
@@ -41,14 +39,19 @@ def draft_from_runs(path: Path) -> list[list[str]]:
     if not columns(RUN):
         raise UserError(f"{header.place}: there is no column 'Run' or 'run_accession'. Give an ENA or SRA run table.")
     run = columns(RUN)[0]
+    if bad := [row.number for row in rows if not ACCESSION.fullmatch(row.cell(run))]:
+        raise UserError(f"{path}, row {listing(bad)}: there is no run accession (ERR, SRR or DRR). Correct or remove.")
     samples: Samples = defaultdict(list)
-    biosample, strategy = columns(BIOSAMPLE), columns(STRATEGY)
-    for row in _shotgun_runs(path, rows, run, strategy):
+    biosample = columns(BIOSAMPLE)
+    for row in rows:
         samples[_first(row, biosample) or row.cell(run)].append(row)
     if not biosample:
-        log.info("%s has no sample accessions, so each run is listed as a sample of its own.", path)
+        note(f"{path} has no sample accessions, so each run is listed as a sample of its own.")
+    samples = _shotgun_runs(samples, list(map(columns, TITLES)), columns(ORGANISM))
+    if not samples:
+        raise UserError(f"{path} lists no short-read shotgun runs, and glassbiome profiles no other kind.")
     labels = next((values for index in columns(NAME) if _are_ids(values := _per_sample(samples, [index]))), samples)
-    used = columns([*RUN, *NAME, *PROJECT, *SUBJECT, *STRATEGY])
+    used = columns([*RUN, *NAME, *PROJECT, *SUBJECT, *TITLES[0]])
     draft = {
         "sample": list(labels),
         "condition": [""] * len(samples),
@@ -73,16 +76,12 @@ def _rejoined(cells: list[str]) -> list[str]:
     return names
 
 
-def _shotgun_runs(path: Path, rows: list[Row], run: int, strategy: list[int]) -> list[Row]:
-    if bad := [row.number for row in rows if not ACCESSION.fullmatch(row.cell(run))]:
-        raise UserError(f"{path}, row {listing(bad)}: there is no run accession (ERR, SRR or DRR). Correct or remove.")
-    kinds = [_first(row, strategy) for row in rows]
-    for kind, count in Counter(kind for kind in kinds if fold(kind) not in SHOTGUN).items():
-        log.info("Left out %d %s runs, which are not shotgun metagenomes.", count, kind)
-    kept = [row for row, kind in zip(rows, kinds, strict=True) if fold(kind) in SHOTGUN]
-    if not kept:
-        raise UserError(f"{path} lists no shotgun runs, and glassbiome profiles no other kind.")
-    return kept
+def _shotgun_runs(samples: Samples, fields: list[list[int]], organism: list[int]) -> Samples:
+    libraries = {
+        name: [Library(*(_first(row, columns) for columns in fields)) for row in runs] for name, runs in samples.items()
+    }
+    metagenomes = {name for name, runs in samples.items() if "metagenom" in _first(runs[0], organism).lower()}
+    return {name: [samples[name][at] for at in kept] for name, kept in usable_runs(libraries, metagenomes).items()}
 
 
 def _first(row: Row, columns: list[int]) -> str:
