@@ -41,7 +41,7 @@ def main() -> None:
             table, profile = Path(folder, "table.tsv.gz"), Path(folder, "profile.tsv.gz")
             simulate(table, features)
             steps: dict[Callable[..., object], tuple[object, ...]] = {
-                import_table: ([table], SAMPLES[1:], profile, "species", None),
+                import_table: ([table], SAMPLES[1:], profile),
                 read_profile: (profile,),
             }
             for step, arguments in steps.items():

@@ -4,7 +4,6 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
-      - charset-normalizer==3.5.3
       - isal==1.9.1
       - numpy==2.4.6
       - scipy==1.17.1

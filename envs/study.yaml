@@ -4,5 +4,4 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
-      - charset-normalizer==3.5.3
       - pyyaml==6.0.5

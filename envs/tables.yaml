@@ -5,7 +5,6 @@ dependencies:
   - pip=26.2.1
   - pip:
       - biom-format==2.1.18
-      - charset-normalizer==3.5.3
       - h5py==3.16.0
       - isal==1.9.1
       - numpy==2.4.6

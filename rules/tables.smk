@@ -1,5 +1,7 @@
 import re
 
+TABLE_SETTINGS = ("rank", "kind", "format", "samples_in", "keep", "ignore")
+
 
 rule import_table:
     input:
@@ -23,10 +25,32 @@ rule import_table:
     params:
         code=code("import_table"),
         samples=lambda wildcards: sorted(SHEET.samples),
-        rank=lambda wildcards: config["tables"][wildcards.profile]["rank"],
-        kind=lambda wildcards: config["tables"][wildcards.profile]["kind"],
+        sheet_columns=lambda wildcards: sorted(SHEET.titles),
+        settings=lambda wildcards: {key: config["tables"][wildcards.profile][key] for key in TABLE_SETTINGS},
     script:
         "../scripts/import_table.py"
+
+
+# Apart from the import, so that a corrected label imports nothing again.
+rule check_table:
+    input:
+        profile=rules.import_table.output.profile,
+        sheets=rules.write_samples.output,
+    output:
+        passed="results/work/checked_tables/{profile}.txt",
+    log:
+        "results/logs/check_table/{profile}.log",
+    priority: 1
+    conda:
+        "../envs/tables.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 50),
+        runtime=scaled(10, 0.05),
+    params:
+        keep=lambda wildcards: config["tables"][wildcards.profile]["keep"],
+    script:
+        "../scripts/check_table.py"
 
 
 rule import_descriptions:
@@ -53,3 +77,5 @@ rule import_descriptions:
 
 TARGETS.extend(expand(rules.import_table.output.profile, profile=TABLE_PROFILES))
 NOTES.extend(expand(rules.import_table.output.notes, profile=TABLE_PROFILES))
+if config["models"]:
+    TARGETS.extend(expand(rules.check_table.output.passed, profile=TABLE_PROFILES))

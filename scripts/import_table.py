@@ -14,6 +14,6 @@ with logged(snakemake.log[0]), noted(snakemake.output.notes, profile=snakemake.w
         snakemake.input.tables,
         snakemake.params.samples,
         snakemake.output.profile,
-        snakemake.params.rank,
-        snakemake.params.kind,
+        sheet_columns=snakemake.params.sheet_columns,
+        **snakemake.params.settings,
     )

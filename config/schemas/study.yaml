@@ -97,7 +97,7 @@ properties:
       required: [path]
       properties:
         path:
-          description: The file or files, merged or one per sample. Globs are expanded.
+          description: The file or files, merged or one per sample, and any taxonomy of their IDs. Globs are expanded.
           type: array
           items: {type: string, minLength: 1}
           minItems: 1
@@ -110,6 +110,24 @@ properties:
           description: The rank to take from a table that holds several.
           enum: [kingdom, phylum, class, order, family, genus, species, strain]
           default: species
+        format:
+          description: The layout of the files. By default it is told from their headers.
+          enum: [plain, long, biom, bracken, centrifuge, kraken, metaphlan, mothur, ngless, qiime, taxpasta, null]
+          default: null
+        samples_in:
+          description: Whether a plain table has its samples in rows or in columns. By default the sheet's IDs tell.
+          enum: [rows, columns, null]
+          default: null
+        keep:
+          description: Names that are features although they are unlike the others. `*` stands for any text.
+          type: array
+          items: {type: string, minLength: 1}
+          default: []
+        ignore:
+          description: Names of rows or columns to leave out. `*` stands for any text.
+          type: array
+          items: {type: string, minLength: 1}
+          default: []
         descriptions:
           description: A table of feature and description for this profile alone.
           type: [string, "null"]

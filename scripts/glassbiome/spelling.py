@@ -1,10 +1,28 @@
-"""Near misses among names, and the words that messages use for them."""
+"""How names are spelled: missing values, near misses, and the words that messages use for them."""
 
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from unicodedata import normalize
 
 LISTED = 12
+# What spreadsheets, R and the sequence archives write for no value. The archives may add a reason after a colon.
+MISSING = re.compile(
+    r"[-?.]?|[#<]?n/?a>?|nan|null|unknown|unspecified|missing(:.*)?|restricted access"
+    r"|not[ _](applicable|available|collected|provided|recorded)",
+    re.IGNORECASE,
+)
+TOTAL = re.compile(r"(grand |row |col(umn)? ?)?(totals?|sums?|means?)[:.]?|average", re.IGNORECASE)
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+
+
+def is_missing(text: str) -> bool:
+    return bool(MISSING.fullmatch(text))
+
+
+def tidy(name: str) -> str:
+    """A name as it looks on the screen: with plain single spaces, composed accents and no invisible marks."""
+    return " ".join((name if name.isascii() else INVISIBLE.sub("", normalize("NFC", name))).split())
 
 
 def fold(name: str) -> str:
@@ -26,10 +44,10 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     return f"Choose from {listing(choices)}." if choices else "There is none to choose from."
 
 
-def listing(names: Iterable[object]) -> str:
+def listing(names: Iterable[object], most: int = LISTED) -> str:
     """The first few names, and how many follow."""
     texts = list(map(repr, names))
-    return ", ".join(texts[:LISTED]) + (f" and {len(texts) - LISTED} more" if len(texts) > LISTED else "")
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
 def _likeness(one: str, other: str) -> float:

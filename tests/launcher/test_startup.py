@@ -34,6 +34,10 @@ def test_a_users_config_gets_the_schemas_defaults_and_none_of_the_demos(load):
         "kind": None,
         "rank": "species",
         "descriptions": None,
+        "format": None,
+        "samples_in": None,
+        "keep": [],
+        "ignore": [],
     }
 
 

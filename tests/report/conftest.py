@@ -81,7 +81,9 @@ def run_tables(folder, sheet, table, **config):
     write_tsv(sheet, folder / "samples.tsv")
     write_tsv(table.rename_axis("feature").reset_index(), folder / "table.tsv")
     labels = {"case": CASE, "control": CONTROL}
-    return Run.of(folder, {"samples": "samples.tsv", "tables": {"mixed": "table.tsv"}, **labels, **config})
+    return Run.of(
+        folder, {"samples": "samples.tsv", "tables": {"mixed": {"path": "table.tsv", "keep": "*"}}, **labels, **config}
+    )
 
 
 def make_sheet(cohorts):

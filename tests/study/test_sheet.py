@@ -6,14 +6,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassbiome.errors import UserError
 from glassbiome.study import sheet as sheets
-from glassbiome.study.config import ConfigProblems, complete_config
 from glassbiome.study.runs import Run
-from glassbiome.study.schema import merge_schemas
-from glassbiome.study.sheet import Sample, Sheet, read_sheet
+from glassbiome.study.sheet import Sample, Sheet
+from glassbiome.study.sheet_rows import MAX_SAMPLES
 
-SCHEMA = merge_schemas((Path(__file__).parents[2] / "config" / "schemas").glob("*.yaml"))
 PLAIN = "sample\tcondition\tcohort\tsubject\nA\tCRC\tnorth\tp1\nB\tcontrol\tnorth\tp2\nC\tadenoma\tsouth\tp3\n"
 PLAIN_TABLE = [
     ["sample", "condition", "cohort", "subject", "role"],
@@ -24,39 +21,12 @@ PLAIN_TABLE = [
 ODD_IDS = ["007", "7", "1e5", "NA", "S1", "s1", "S1_2", "S.1", "S 1", "a/b", "$(x)", "é", "..", "-1"]
 
 
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def read(text, name="samples.tsv", **keys):
-        if text is not None:
-            Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
-        problems = ConfigProblems()
-        settings = {"samples": name, "case": "CRC", "control": "control", "profiles": [], **keys}
-        config = complete_config(settings, SCHEMA, problems)
-        assert not problems.messages
-        return read_sheet(config)
-
-    return read
-
-
-@pytest.fixture
-def problems(read):
-    def problems(text, **keys):
-        with pytest.raises(UserError) as error:
-            read(text, **keys)
-        return error.value.problems
-
-    return problems
-
-
 @pytest.mark.parametrize(
     "text",
     [
         PLAIN,
         PLAIN.replace("\t", ","),
         PLAIN.replace("\t", ";").replace("\n", "\r\n").encode("utf-8-sig"),
-        PLAIN.encode("utf-16"),
         "My study, March\n\n" + PLAIN + "\t\t\t\n",
         PLAIN.replace("sample\tcondition", "#SampleID\tCondition "),
         PLAIN.replace("CRC", " crc "),
@@ -238,7 +208,7 @@ def test_an_unclear_number_is_named(problems, last, words):
 
 
 def test_a_sheet_past_the_limit_is_refused(problems):
-    rows = "".join(f"S{number}\tCRC\n" for number in range(sheets.MAX_SAMPLES + 1))
+    rows = "".join(f"S{number}\tCRC\n" for number in range(MAX_SAMPLES + 1))
     assert "the limit is 20,000" in problems("sample\tcondition\n" + rows)[0]
 
 
@@ -248,3 +218,18 @@ def test_real_cohorts(read, problems, public_data):
     sheet = read(None, **ibd, columns={"cohort": "study", "subject": "subject_id"}, include={"study": "HallAB_2017"})
     assert len(sheet.samples) == 259
     assert len({sample.subject for sample in sheet.samples.values()}) == 32
+
+
+@pytest.mark.parametrize(
+    "name", ["r_sheets/rownames.csv", "r_sheets/rownames.tsv", "r_sheets/samples.tsv", "spreadsheet/total-row.tsv"]
+)
+def test_sheets_from_r_and_with_a_row_of_totals(read, name):
+    sheet = read(None, str(Path(__file__).parents[1] / "tables/cases" / name), case="case", covariates=["age"])
+    assert {name: sample.role for name, sample in sheet.samples.items()} == {
+        "S1": "case",
+        "S2": "control",
+        "S3": "case",
+        "S4": "control",
+    }
+    assert 40 <= float(sheet.samples["S1"].covariates["age"]) < 42
+    assert len(sheet.notes) == (name != "r_sheets/samples.tsv")

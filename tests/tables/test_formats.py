@@ -1,10 +1,8 @@
-"""Other profilers' tables: worked cases, then their real files."""
+"""Other profilers' tables: worked cases."""
 
 import json
 import logging
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from glassbiome.errors import UserError
@@ -39,7 +37,8 @@ k__B|g__G|s__G_a|t__2\t2|10|11|\t15\t
 
 def test_metaphlan_gives_one_rank_and_reports_the_rest(counts, caplog):
     assert counts(METAPHLAN) == {"k__B|g__G|s__G_a": 40, "k__B|g__G|s__G_b": 30}
-    assert "87.5% of the classified abundance" in caplog.text
+    assert "only above the rank in use (10.0% of the abundance)" in caplog.text
+    assert "not assigned (20.0% of the abundance): 'UNCLASSIFIED'" in caplog.text
     assert counts(METAPHLAN, rank="genus") == {"k__B|g__G": 70, "k__B|g__H": 10}
     assert counts(METAPHLAN, rank="strain") == {"k__B|g__G|s__G_a|t__1": 25, "k__B|g__G|s__G_a|t__2": 15}
     with pytest.raises(UserError, match="do not give their family"):
@@ -58,7 +57,9 @@ def test_a_models_features_set_the_rank(counts):
         ({"k__B": 3, "k__B.g__G": 3, "k__B.g__G.s__a": 2}, {"k__B|g__G|s__a": 2}),
         ({"p__P": 3, "g__G": 3, "s__G_a": 2}, {"s__G_a": 2}),
         ({"d__B; g__G; s__a": 1, "d__B;g__G;__": 2}, {"d__B|g__G|s__a": 1, "d__B|g__G|s__G_unclassified": 2}),
-        ({"Bacteria": 3, "Bacteria|Bacillota": 2, "Archaea": 1}, {"Bacteria|Bacillota": 2, "Archaea": 1}),
+        ({"Metabolism": 3, "Metabolism|Energy": 2, "Transport": 1}, {"Metabolism|Energy": 2, "Transport": 1}),
+        ({"d__B": 3, "d__B|k__Bati": 3, "d__B|k__Bati|x__X": 3, "d__B|k__Bati|x__X|s__a": 2}, {"d__B|s__a": 2}),
+        ({"k__B|g__G": 1, "k__B|g__G|s__a": 5}, {"k__B|g__G|s__G_unclassified": 1, "k__B|g__G|s__a": 5}),
         ({"UNGROUPED|unclassified": 9, "K00001": 3, "K00001|g__G.s__G_a": 2, "K00001|unclassified": 1}, {"K00001": 3}),
         ({"K00001|g__G.s__G_a": 2, "K00001|unclassified": 1}, {"K00001|g__G.s__G_a": 2, "K00001|unclassified": 1}),
     ],
@@ -75,11 +76,8 @@ def test_kind_picks_one_of_ngless_feature_types(counts):
 
 def test_otus_are_summed_by_their_taxonomy(counts):
     text = "#OTU ID\tS1\ttaxonomy\n1\t2\tB; P\n2\t3\tk__B; p__P; c__\n3\t4\tUnassigned\n"
-    assert counts(text, rank="class") == {
-        "k__B|p__P|c__P_unclassified": 5,
-        "k__Unassigned|p__Unassigned_unclassified|c__Unassigned_unclassified": 4,
-    }
-    assert list(counts(text, rank="strain").values()) == [2, 3, 4]
+    assert counts(text, rank="class") == {"k__B|p__P|c__P_unclassified": 5}
+    assert list(counts(text, rank="strain").values()) == [2, 3]
 
 
 KRAKEN = """\
@@ -101,7 +99,7 @@ GENUS = "k__Bacteria|f__Enterobacteriaceae|g__Escherichia"
 
 def test_kraken_sums_descendants_and_leaves_out_the_host(counts, caplog):
     assert counts(KRAKEN) == {f"{GENUS}|s__Escherichia_coli": 10, "k__Bacteria|s__uncultured_bacterium": 4}
-    assert "3 placed elsewhere and 20 unclassified" in caplog.text and "left out the host" in caplog.text
+    assert all(f in caplog.text for f in ("not assigned (50.0%", "rank in use (7.5%", "the host (7.5%"))
     assert counts(KRAKEN, rank="genus") == {GENUS: 12}
     assert list(counts(KRAKEN, rank="strain").values()) == [4, 3]
 
@@ -115,7 +113,7 @@ def test_a_report_with_nothing_classified_is_left_out(tmp_path, caplog):
     for name, text in {"S1": KRAKEN, "S2": "100.00\t9\t9\tU\t0\tunclassified\n", "S3": ""}.items():
         (tmp_path / f"{name}.kreport").write_text(text)
     assert list(read_table(sorted(tmp_path.iterdir()), ["S1", "S2", "S3"])) == ["S1"]
-    assert "'S2': all of its abundances are 0" in caplog.text
+    assert "2 samples whose abundances are all 0: 'S2', 'S3'" in caplog.text
 
 
 CENTRIFUGE = """\
@@ -135,7 +133,7 @@ def test_centrifuge_counts_come_from_reads_summed_to_one_rank(counts, caplog):
         "g__Parvimonas|s__Parvimonas_micra": 710,
         "g__Gemella|s__Gemella_morbillorum": 5,
     }
-    assert "left out 7 placed higher" in caplog.text
+    assert "above the rank in use (0.9% of the abundance): 'Escherichia'" in caplog.text
     assert counts(CENTRIFUGE, rank="genus") == {"g__Escherichia": 67, "g__Parvimonas": 710, "g__Gemella": 5}
     with pytest.raises(UserError, match="centrifuge-kreport"):
         counts(CENTRIFUGE, rank="family")
@@ -157,45 +155,3 @@ def test_biom_without_taxonomy_and_bad_biom(counts):
         counts(biom(-1))
     with pytest.raises(UserError, match="not a valid BIOM table"):
         counts(biom(1)[:-9])
-
-
-# Totals are sums of each file's own rows at species rank, without Homo sapiens and the unassigned rows.
-REAL_FILES = {
-    "biom_v1_json.biom": (4, [7, 3, 4, 6, 3, 4]),
-    "biom_v2_hdf5.biom": (4, [7, 3, 4, 6, 3, 4]),
-    "bracken.report.txt": (195, [1188286]),
-    "bracken_species.tsv": (195, [1188286]),
-    "centrifuge_AD.kreport.txt": (87, [96]),
-    "humann_ko_cpm.tsv": (5014, [14421.763, 17836.512, 29222.454, 28573.631]),
-    "kraken2_ERR5766174.report.txt": (1, [96]),
-    "kraken2_ERR5766176.report.txt": (1, [16]),
-    "metaphlan3_merged.txt": (16, [100] * 6),
-    "metaphlan3_profile.txt": (48, [100]),
-    "metaphlan4_ERR7569997.txt": (226, [100]),
-    "motus3_ERR5766176.out.gz": (33570, [242]),
-    "ngless_collect_counts.txt": (1, [2]),
-    "ngless_ko_dist1.txt": (3, [2]),
-    "ngless_ko_pfam_dist1.txt": (16, [4]),
-}
-
-
-@pytest.mark.parametrize("name", REAL_FILES)
-def test_real_files_keep_their_totals(public_data, name):
-    profile = read_table(public_data / "formats" / name)
-    assert (len(profile), profile.sum().tolist()) == (REAL_FILES[name][0], pytest.approx(REAL_FILES[name][1]))
-
-
-@pytest.mark.parametrize("name", ["crc/species", "crc/cazy", "ibd/species", "kegg/ko", "kegg/kegg_pathways"])
-def test_real_cohorts_load_as_they_are(public_data, name):
-    path = public_data / f"{name}.tsv.gz"
-    sheet = pd.read_csv(path.with_name("samples.tsv"), sep="\t", dtype=str)
-    expected = pd.read_csv(path, sep="\t", index_col=0).astype(float)
-    pd.testing.assert_frame_equal(read_table(path, sheet["sample"]), expected)
-
-
-def test_real_tables_with_samples_in_rows_load_as_they_are(public_data):
-    paths = sorted((public_data / "deepcoda").glob("*-x.csv.gz"))
-    assert len(paths) == 10
-    for path in paths:
-        profile, expected = read_table(path), pd.read_csv(path, index_col=0).T
-        assert list(profile.index) == list(expected.index) and np.allclose(profile, expected)

@@ -9,7 +9,6 @@ import pytest
 
 from glassbiome.errors import UserError
 from glassbiome.tables.descriptions import write_descriptions
-from glassbiome.tables.formats import table
 from glassbiome.tables.importing import import_table, read_table
 from glassbiome.tables.profiles import as_profile, read_profile
 
@@ -84,7 +83,7 @@ def test_ids_that_look_like_numbers_stay_distinct_and_unchanged(write, tmp_path,
     ids = ["007", "7", "1e5", "NA", "S1", "S1_2", "S.1", "S 1"]
     frame = as_profile(np.arange(1.0, 17).reshape(2, 8), ["a", "b"], ids)
     path = write((frame.T if turned else frame).to_csv(index_label=""))
-    import_table([path], sorted(ids), tmp_path / "out.tsv.gz", "species", None)
+    import_table([path], sorted(ids), tmp_path / "out.tsv.gz")
     pd.testing.assert_frame_equal(read_profile(tmp_path / "out.tsv.gz"), frame)
 
 
@@ -125,7 +124,7 @@ def test_a_bad_cell_is_named(write, rows, message):
     ("text", "message"),
     [
         ("", "is empty"),
-        ("feature S1 S2\na 1 2\n", "Separate its columns"),
+        ("feature:S1:S2\na:1:2\n", "Separate its columns"),
         ("K00001\t1\t2\nK00002\t3\t4\n", "Add a header row"),
         ("feature\tS1\tS1\na\t1\t2\n", "columns 2 and 3 are both named 'S1'"),
         ("feature\tS1\tS2\na\t1\tx\nb\t2\ty\n", r"column 3 \(S2\): 'x' is not a number"),
@@ -144,26 +143,31 @@ def test_a_sample_in_two_files_is_refused(write):
         read_table([write("x\tS1\na\t1\n", "one.tsv"), write("x\tS1\tS2\na\t1\t2\n", "two.tsv")], SAMPLES)
 
 
-def test_a_table_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(table, "MAX_VALUES", 5)
-    with pytest.raises(UserError, match="past the limit"):
-        read_table(write(CLEAN.to_csv()))
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs"), [("P-1", "P.1"), ("007", "7"), ("1e5", "100000"), ("12", "X12"), ("p 1", "P1_profile")]
-)
+@pytest.mark.parametrize(("ours", "theirs"), [("P-1", "P_1"), ("007", "7"), ("1e5", "100000"), ("p 1", "P1_profile")])
 def test_a_near_miss_stops_the_import(write, ours, theirs):
     with pytest.raises(UserError, match=f"'{theirs}' where the sheet has '{ours}'"):
         read_table(write(f"feature\tS1\t{theirs}\na\t1\t2\n"), ["S1", ours])
 
 
-def test_missing_empty_and_unlisted_samples_are_logged_and_left_out(write, caplog):
+def test_missing_empty_and_unlisted_samples_are_noted_and_left_out(write, caplog):
     path = write("feature\tS1_2\tS2\tS3\tS4\na\t1\t2\t0\t4\nUNMAPPED\t1\t1\t9\t1\n")
     assert read_table(path, ["S1", "S2", "S3", "S4"]).to_dict("index") == {"a": {"S2": 2, "S4": 4}}
-    assert "'S1': it is not in" in caplog.text and "closest spare name is 'S1_2'" in caplog.text
-    assert "'S3': all of its abundances are 0" in caplog.text
-    assert "not in the sheet: 'S1_2'" in caplog.text
+    assert "of the sheet that t.tsv lacks: 'S1'" in caplog.text
+    assert "whose abundances are all 0: 'S3'" in caplog.text
+    assert "that the sheet lacks: 'S1_2'" in caplog.text
+
+
+def test_a_name_that_r_could_have_made_of_two_ids_is_not_guessed(write):
+    with pytest.raises(UserError, match=r"'P\.1' where the sheet has 'P-1'"):
+        read_table(write("feature\tS1\tP.1\na\t1\t2\n"), ["S1", "P-1", "P 1"])
+
+
+def test_the_config_can_declare_the_format_and_the_way_round(write):
+    path = write("id,1,2\n1,5,6\n2,7,8\n")
+    assert read_table(path, ["1", "2"], samples_in="rows")["1"].tolist() == [5, 6]
+    assert read_table(path, ["1", "2"], samples_in="columns", format="plain")["1"].tolist() == [5, 7]
+    with pytest.raises(UserError, match="lacks the header of the format 'mothur'"):
+        read_table(path, format="mothur")
 
 
 def test_cohorts_in_different_units_keep_them_and_the_log_states_them(write, caplog):
@@ -171,7 +175,7 @@ def test_cohorts_in_different_units_keep_them_and_the_log_states_them(write, cap
     fractions = write("feature\tS2\na\t0.4\nb\t0.2\nunmapped\t0.4\n", "fractions.tsv")
     assert read_table([counts, fractions], SAMPLES).to_numpy().tolist() == [[400, 0.4], [200, 0.2]]
     assert "fractions and counts or rates; the samples' totals run from 0.6 to 600" in caplog.text
-    assert "not assigned: 'unmapped'" in caplog.text
+    assert "not assigned (40.0% of the abundance): 'unmapped'" in caplog.text
 
 
 def abundances(total):

@@ -14,9 +14,7 @@ def cells(path):
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", ";", ", ", "|"])
-@pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
-)
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 def test_separators_encodings_and_line_ends(tmp_path, separator, encoding, end):
     (tmp_path / "t.txt").write_bytes(end.join(map(separator.join, CELLS)).encode(encoding))
     assert cells(tmp_path / "t.txt") == CELLS
@@ -28,6 +26,7 @@ def test_separators_encodings_and_line_ends(tmp_path, separator, encoding, end):
         ("a,b\nS1,x;y;z\nS2,x;y;z\n", ["S2", "x;y;z"]),
         ("a;b\nS1;1,5\nS2;2,5\n", ["S2", "2,5"]),
         ('a,b\nS1,"x, ""y"""\n', ["S1", 'x, "y"']),
+        ('"a" "b"\n"S 1" "x, y" 2\n', ["S 1", "x, y", "2"]),
         ("sep=;\na,b;c\n", ["a,b", "c"]),
         ('a\tb\nS1\t5" disk\n', ["S1", '5" disk']),
     ],
@@ -61,7 +60,10 @@ def test_a_workbook_gives_what_its_fullest_sheet_shows(tmp_path):
     [
         ("t.tsv.gz", gzip.compress(b"a\tb\n" * 100)[:-9], "cannot be read"),
         ("t.xlsx", b"a\tb\n", "cannot be read"),
-        ("t.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "not text"),
+        ("t.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "not UTF-8 text"),
+        ("t.txt", "a\tb\n".encode("utf-16"), "not UTF-8 text.*CSV UTF-8"),
+        ("t.txt", "a\tb\n".encode("utf-16-le"), "not UTF-8 text"),
+        ("t.csv", "site\nZürich\n".encode("cp1252"), "not UTF-8 text, near .*rich"),
         ("t.csv", b'a,b\nS1,"x\nS2,y\nS3,z\n', "row 2: a quotation mark"),
     ],
 )
@@ -75,7 +77,7 @@ def test_numbers():
     assert [parse_number(text) for text in ["1.5", "1,5", "2e3", "", "NaN", "x"]] == [1.5, 1.5, 2000, None, None, None]
 
 
-def test_rare_characters_in_utf_8_are_not_taken_for_a_windows_code_page(tmp_path):
-    name = "储订碉芳"
-    (tmp_path / "t.tsv").write_text(f"gene\tKO\n{name}\tK1\nAlphabacter_primus_0\tK90060\tCOG9002\n", encoding="utf-8")
-    assert read_rows(tmp_path / "t.tsv")[1].cells[0] == name
+def test_a_character_across_the_4_mib_mark_is_read_whole(tmp_path):
+    filler = (b"a\t" + b"b" * 1021 + b"\n") * 4095 + b"a\t" + b"b" * 1017 + b"\n"
+    (tmp_path / "t.tsv").write_bytes(filler + "a\tMüller\n".encode())
+    assert read_rows(tmp_path / "t.tsv")[-1].cells == ["a", "Müller"]

@@ -179,7 +179,7 @@ def test_the_rule_files_need_nothing_that_snakemake_does_not_bring():
     for path in SNAKEFILES:
         for module in re.findall(r"^\s*from (glassbiome[\w.]+) import", path.read_text(), re.M):
             loaded(SCRIPTS / f"{module.replace('.', '/')}.py", files)
-    assert packages(files, eager=True) <= {"pyyaml", "jsonschema", "charset-normalizer"}
+    assert packages(files, eager=True) <= {"pyyaml", "jsonschema"}
 
 
 @pytest.mark.parametrize("package", [path.parent.name for path in SCRIPTS.glob("glassbiome/*/__init__.py")])

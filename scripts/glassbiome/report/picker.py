@@ -14,6 +14,7 @@ import pandas as pd
 
 from glassbiome.report.results import Results, is_ebm
 from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.writing import unprotected
 
 MOST_TERMS = 10
 UNIT = 1000  # numbers travel as whole thousandths
@@ -55,7 +56,7 @@ def explain(results: Results, profile: str, model: str, held_out: pd.Series) -> 
     folder = results.folder / "models" / profile / model
     with gzip.open(folder / "explanations.tsv.gz", "rt", encoding="utf-8", newline="") as lines:
         rows = csv.reader(lines, delimiter="\t")
-        terms, intercept = next(rows)[_INTERCEPT + 1 :], float(next(rows)[_INTERCEPT])
+        terms, intercept = list(map(unprotected, next(rows)[_INTERCEPT + 1 :])), float(next(rows)[_INTERCEPT])
     entries = dict(_largest(folder / "explanations.tsv.gz", len(terms)))
 
     scores = results.model_table(profile, model, "scores").set_index("sample").loc[list(entries)]

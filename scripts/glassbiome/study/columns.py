@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from glassbiome.errors import UserError
-from glassbiome.spelling import fold, listing, suggestion
-from glassbiome.study.labels import is_missing
+from glassbiome.spelling import TOTAL, fold, is_missing, listing, suggestion
 from glassbiome.study.question import modelled_columns
-from glassbiome.tables.text import Row, find_header
+from glassbiome.tables.text import Row, find_header, parse_number, with_row_names
 
 RUN_COLUMNS = ("fq1", "fq2", "run_accessions")
 # Other names that can only mean this column, and are taken as it.
@@ -28,6 +27,7 @@ LIKELY = {
     "subject": ("subject", "patient", "participant", "individual", "person", "donor", "hostsubject", "volunteer"),
     "cohort": ("cohort", "study", "dataset", "project", "bioproject", "centre", "center", "site"),
 }
+ROW_NAME_TITLES = ("", "X", "...1", "Unnamed: 0", "Row.names")  # what R and pandas call a column without a title
 ENDINGS = ("", "s", "id", "name", "no", "nr", "number", "code", "accession")
 WITHOUT = {"subject": "every sample comes from a different person", "cohort": "the study has one cohort"}
 
@@ -38,6 +38,7 @@ class Header:
 
     path: Path
     row: Row
+    notes: list[str] = field(default_factory=list)
 
     @property
     def place(self) -> str:
@@ -59,13 +60,24 @@ class Header:
 
 
 def split_header(path: Path, rows: list[Row], names: list[str]) -> tuple[Header, list[Row]]:
-    """The header and the rows below it, without comments or repeats of the header."""
+    """The header and the rows below it, without comments, repeats of the header or a spreadsheet's totals.
+
+    `names` are columns to look for, the samples' first.
+    """
     if not rows:
         raise UserError(f"{path} is empty. It needs a header and a row for each sample.")
     start = find_header(rows, [*names, *SYNONYMS["sample"]]) or 0
     header = rows[start]
     body = [row for row in rows[start + 1 :] if row.cells != header.cells and not _is_comment(row)]
-    return Header(path, header), body
+    notes = []
+    while body and _is_total(body[-1]):
+        notes.append(f"row {body.pop().number} sums up the others, and was left out.")
+    sample_titles = {fold(names[0]), "sample", *SYNONYMS["sample"]}
+    header = with_row_names(header, body, fold(header.cells[0]) in sample_titles)
+    if header.cells[0] in ROW_NAME_TITLES and sample_titles.isdisjoint(map(fold, header.cells)):
+        header = Row(header.number, ["sample", *header.cells[1:]])
+        notes.append("its first column has no title, and was read as the sample IDs.")
+    return Header(path, header, notes), body
 
 
 def locate_columns(header: Header, rows: list[Row], config: Mapping[str, Any]) -> dict[str, int]:
@@ -114,3 +126,8 @@ def _ask_about(header: Header, likely: Mapping[str, list[str]], columns: Mapping
 def _is_comment(row: Row) -> bool:
     """`#12` can be a sample, but `# excluded` or QIIME's `#q2:types` cannot."""
     return row.cells[0].startswith(("# ", "##", "#q2:")) or (len(row.cells) == 1 and row.cells[0].startswith("#"))
+
+
+def _is_total(row: Row) -> bool:
+    words = [cell for cell in row.cells if cell and parse_number(cell) is None]
+    return len(words) == 1 and bool(TOTAL.fullmatch(words[0]))

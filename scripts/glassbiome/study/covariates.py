@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from glassbiome.errors import UserError
-from glassbiome.spelling import listing
-from glassbiome.study.labels import is_missing, one_spelling
+from glassbiome.spelling import is_missing, listing
+from glassbiome.study.labels import one_spelling
 from glassbiome.tables.text import parse_number
 
 GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(\1\d{3})*")

@@ -1,6 +1,5 @@
 """A sheet's labels, cohorts and subjects: one spelling for each, and a stop at what looks like a slip."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
@@ -10,12 +9,6 @@ from unicodedata import normalize
 from glassbiome.spelling import closest, listing, suggestion
 from glassbiome.study.question import trained_labels
 
-# What spreadsheets, R and the sequence archives write for no value. The archives may add a reason after a colon.
-MISSING = re.compile(
-    r"[-?.]?|#?n/?a|nan|null|unknown|unspecified|missing(:.*)?|restricted access"
-    r"|not[ _](applicable|available|collected|provided|recorded)",
-    re.IGNORECASE,
-)
 NEAR_MISS = 0.8
 FEWEST_SHARED_SUBJECTS = 3
 
@@ -23,10 +16,6 @@ FEWEST_SHARED_SUBJECTS = 3
 def loose(text: str) -> str:
     """Text without letter case or a full stop, with spaces and underscores alike. Signs stay: HIV+ is not HIV-."""
     return " ".join(normalize("NFKC", text).replace("_", " ").casefold().rstrip(".").split())
-
-
-def is_missing(text: str) -> bool:
-    return bool(MISSING.fullmatch(text))
 
 
 def configured_labels(config: Mapping[str, Any]) -> list[str]:

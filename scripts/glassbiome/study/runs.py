@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from glassbiome.study.labels import is_missing
+from glassbiome.spelling import is_missing
 
 ACCESSION = re.compile(r"[EDS]RR\d{6,}")
 

@@ -1,93 +1,60 @@
-"""Which rows of a user's table are features: not the unmapped reads, the host, or anything counted twice."""
+"""From the rows of a user's table to its features: nothing unassigned, no metadata, no host, nothing counted twice."""
 
-import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Mapping, Sequence
 
 from glassbiome.errors import UserError
-from glassbiome.spelling import listing
-from glassbiome.tables.formats.table import Table
-from glassbiome.tables.lineages import has_rank, names_at_rank, split_lineage
-from glassbiome.tables.profiles import profile_kind
+from glassbiome.tables.formats.table import COUNTED_TWICE, HOST, IGNORED, UNASSIGNED, Options, Table
+from glassbiome.tables.lineages import CLADE, ROOT, Lineage, is_lineage, otu_lineage
+from glassbiome.tables.metadata import without_metadata
+from glassbiome.tables.names import is_host, is_unassigned
+from glassbiome.tables.ranks import cut_at, without_nested_clades
 
-log = logging.getLogger(__name__)
-
-NOT_FEATURES = {
-    "reads that were not assigned": re.compile(
-        r"((\w+:)?-1|unmapped|ungrouped|unintegrated|unclassified|unassigned|unknown|reads_unmapped)(\|.*)?", re.I
-    ),
-    "the host": re.compile(r"(.*__)?(Chordata(\W.*)?|Homo|Homo[_ ]sapiens\b.*)"),
-    "totals or sample metadata": re.compile(
-        r"(grand )?totals?|sum|age|bmi|sex|gender|label|class|group|condition|disease|diagnosis|status|cohort|study"
-        r"|batch|(subject|patient)(.?id)?|depth|number.reads",
-        re.I,
-    ),
-}
 STRATUM = re.compile(r"\|(unclassified|g__[^|]*\.s__[^|]*|s__[^|]*\.t__[^|]*)$")
 
 
-def select_features(table: Table, rank: str, kind: str | None, expected: Collection[str]) -> Table:
-    """Leave out, and log, every row that is not a feature at the wanted rank."""
-    for what, form in NOT_FEATURES.items():
-        table = _drop(table, [name for name in table.features if form.fullmatch(name) and name not in expected], what)
-    listed = set(table.features)
-    strata = [name for name in table.features if (match := STRATUM.search(name)) and name[: match.start()] in listed]
-    table = _drop(table, strata, "per-species parts of other rows")
-    table = _drop(table, _inner_paths(table.features), "rows that are the sum of other rows")
-    if not listed.intersection(expected):
-        table = _one_feature_type(table, kind)
-    return _one_rank(table, rank)
+def select_features(table: Table, options: Options, taxonomy: Mapping[str, Lineage]) -> Table:
+    """The features at the wanted rank. `taxonomy` has the lineages of IDs, from a file of its own."""
+
+    def drop(table: Table, test: Callable[[str], bool], why: str) -> Table:
+        named = enumerate(table.features)
+        return table.drop([row for row, name in named if test(name) and not _is_vouched(name, table, options)], why)
+
+    # A model that was trained on IDs, or on bare lineages as they stood, gets them as they stand.
+    as_they_stand = any(name in options.features and not CLADE.match(name) for name in table.features)
+    as_they_stand &= not any(map(CLADE.match, options.features))
+    table = table.drop([row for row, name in enumerate(table.features) if options.ignores(name)], IGNORED)
+    table = table.drop(_counted_twice(table.features, as_they_stand), COUNTED_TWICE)
+    table = drop(table, lambda name: not is_lineage(name) and is_unassigned(name), UNASSIGNED)
+    table = drop(table, lambda name: not is_lineage(name) and is_host(name), HOST)
+    table = without_metadata(table, options).checked()
+    if as_they_stand:
+        return drop(table, is_unassigned, UNASSIGNED).summed()
+
+    if taxonomy := table.taxonomy or taxonomy:
+        if unknown := [name for name in table.features if name not in taxonomy]:
+            raise UserError(
+                f"{table.path}: {len(unknown):,} features such as '{unknown[0]}' are not in the taxonomy. "
+                "Give the taxonomy that was made for this table."
+            )
+        table = table.renamed(otu_lineage(name, taxonomy[name]) for name in table.features)
+    if not any(map(is_lineage, table.features)) and options.rank in ("species", "strain"):
+        return table.summed()
+    table, letter = without_nested_clades(table, options.rank)
+    table = drop(table, lambda name: is_unassigned(name) and cut_at(name, letter) not in options.features, UNASSIGNED)
+    table = drop(table, is_host, HOST)
+    return table.renamed(cut_at(name, letter) for name in table.features).summed()
 
 
-def _drop(table: Table, names: list[str], what: str) -> Table:
-    if not names:
-        return table
-    log.info("%s: left out %s: %s", table.path, what, listing(names))
-    dropped = set(names)
-    return table.regroup([None if name in dropped else name for name in table.features])
+def _is_vouched(name: str, table: Table, options: Options) -> bool:
+    """A pattern under `keep` does not bring back the unassigned reads or the host; their own names do."""
+    return name in options.features or name in options.keep or (name in table.certain and not is_lineage(name))
 
 
-def _inner_paths(names: list[str]) -> list[str]:
-    """Of lineages without ranks (`Bacteria|Bacillota`), those that have others below them."""
-    others = [name for name in names if not split_lineage(name)]
-    parents = {name.rpartition(mark)[0] for name in others for mark in "|;"}
-    return [name for name in others if name in parents]
-
-
-def _one_feature_type(table: Table, kind: str | None) -> Table:
-    """NGLess writes `type:name` when it counts several types of feature at once; `kind` picks one."""
-    if not all(re.match(r"[A-Za-z_]+:\S", name) for name in table.features):
-        return table
-    types: dict[str, list[str]] = {}
-    for name in table.features:
-        prefix, _, rest = name.partition(":")
-        types.setdefault(prefix, []).append(rest)
-    if len(types) < 2:
-        return table
-    chosen = next((prefix for prefix, names in types.items() if profile_kind(names) == kind != "other"), None)
-    if chosen is None:
-        log.warning(
-            "%s: kept all the feature types %s, which count the same reads. `kind: kegg` or `kind: eggnog` picks one",
-            table.path,
-            listing(types),
-        )
-        return table
-    log.info("%s: kept the feature type '%s' of %s", table.path, chosen, listing(types))
-    return table.regroup([n.partition(":")[2] if n.startswith(f"{chosen}:") else None for n in table.features])
-
-
-def _one_rank(table: Table, rank: str) -> Table:
-    if table.features and rank not in ("species", "strain") and not has_rank(table.features, rank):
-        raise UserError(
-            f"{table.path}: names such as '{table.features[0]}' do not give their {rank}. "
-            "Remove `rank` from the config, or give a table with lineages."
-        )
-    names = names_at_rank(table.features, rank)
-    if names == table.features:
-        return table
-    tops = [row for row, name in enumerate(table.features) if len(split_lineage(name)) == 1 and name[0] in "dk"]
-    whole, rows = table.values[tops].sum(), len(names)
-    table = table.regroup(names)
-    share = f", which hold {table.values.sum() / whole:.1%} of the classified abundance" if whole else ""
-    log.info("%s: %d rows gave %d taxa at %s rank%s", table.path, rows, len(table.features), rank, share)
-    return table
+def _counted_twice(names: Sequence[str], with_lineages: bool) -> list[int]:
+    """The root, HUMAnN's per-species parts of listed rows, and paths such as `Metabolism|Energy` that have parts."""
+    listed = set(names)
+    strata = {name for name in names if "|" in name and (end := STRATUM.search(name)) and name[: end.start()] in listed}
+    paths = [name for name in listed - strata if re.search("[|;]", name) and (with_lineages or not is_lineage(name))]
+    parents = {name.rpartition(mark)[0] for name in paths for mark in "|;"}
+    return [row for row, name in enumerate(names) if name in strata or name in parents or ROOT.fullmatch(name)]

@@ -1,44 +1,35 @@
 """Ready-made profile tables, in any supported format, as one table of features x samples."""
 
 import logging
-from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glassbiome.errors import UserError
 from glassbiome.notes import note
-from glassbiome.spelling import closest, listing
+from glassbiome.spelling import listing
 from glassbiome.tables.features import select_features
-from glassbiome.tables.formats.biom_table import is_biom, read_biom
-from glassbiome.tables.formats.plain import read_plain
-from glassbiome.tables.formats.reports import (
-    find_titles,
-    is_kraken_report,
-    read_bracken,
-    read_centrifuge,
-    read_kraken_report,
-)
-from glassbiome.tables.formats.table import Table, check_size, refuse
-from glassbiome.tables.lineages import usual_rank
+from glassbiome.tables.formats.biom_table import is_biom
+from glassbiome.tables.formats.readers import read_file
+from glassbiome.tables.formats.table import Options, Source, Table, check_size, refuse
+from glassbiome.tables.formats.taxonomy import read_taxonomy
+from glassbiome.tables.left_out import Account
+from glassbiome.tables.lineages import Lineage, spelling_key, usual_rank
 from glassbiome.tables.profiles import as_profile, profile_kind, write_profile
-from glassbiome.tables.sample_names import name_samples, near_misses
-from glassbiome.tables.text import iter_rows
+from glassbiome.tables.sample_names import Column, name_samples, near_misses
 from glassbiome.tables.units import check_not_logarithms, describe_units
 
 log = logging.getLogger(__name__)
 
-HEAD_ROWS = 200
-HEAD_CELLS = 2_000_000
 
-
-def import_table(
-    paths: Sequence[str | Path], samples: Collection[str], output: str | Path, rank: str, kind: str | None
-) -> None:
-    """Write the sheet's samples in these tables as a profile."""
-    write_profile(read_table(paths, samples, rank=rank, kind=kind), output)
+def import_table(paths: Sequence[str | Path], samples: Collection[str], output: str | Path, **settings: Any) -> None:
+    """Write the sheet's samples in these tables as a profile. `settings` are those of `read_table`."""
+    write_profile(read_table(paths, samples, **settings), output)
 
 
 def read_table(
@@ -47,22 +38,30 @@ def read_table(
     features: Iterable[str] | None = None,
     rank: str | None = None,
     kind: str | None = None,
+    *,
+    sheet_columns: Collection[str] = (),
+    format: str | None = None,
+    samples_in: str | None = None,
+    keep: Sequence[str] = (),
+    ignore: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Read one table, or join several on their features, as features x samples.
+    """Read one table, or join several on their features, as features x samples. One file may be their taxonomy.
 
     `samples` are a sheet's IDs: other samples, and empty ones, are left out. `features` are a model's: they set the
     default `rank` (otherwise species) and `kind`, but select nothing. Either tells which way round a table is.
+    `sheet_columns` are never features. The other arguments are the config's keys for a table.
     """
     files = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
     sheet, expected = (dict.fromkeys(() if names is None else names) for names in (samples, features))
     rank, kind = rank or usual_rank(expected), kind or profile_kind(expected)
-    source = str(files[0]) + (f" and {len(files) - 1:,} more files" if len(files) > 1 else "")
+    options = Options(sheet, sheet_columns, expected, rank, kind, samples_in, keep, ignore)
+    source = files[0].name + (f" and {len(files) - 1:,} more files" if len(files) > 1 else "")
 
-    tables = (_read_file(path, sheet, expected, rank, kind) for path in files)
-    columns: list[tuple[Path, str, bool]] = []
-    names, values = _join(tables, columns) if len(files) > 1 else _alone(next(tables), columns)
+    account = Account()
+    columns, names, values = _join(_read_files(files, options, format, account), expected)
     ids = name_samples(columns, sheet)
     _check_unique(ids, columns)
+    account.tell()
     if not names:
         raise UserError(f"{source} is empty, or has no feature at {rank} rank. Check it, or set another `rank`.")
     if samples is not None:
@@ -72,46 +71,40 @@ def read_table(
     return as_profile(values, names, ids)
 
 
-def _read_file(path: Path, samples: Collection[str], features: Collection[str], rank: str, kind: str) -> Table:
-    table = read_biom(path) if is_biom(path) else _read_text(path, samples, features, rank)
-    check_not_logarithms(table)
-    return select_features(table, rank, kind, features)
+def _read_files(files: list[Path], options: Options, format: str | None, account: Account) -> Iterator[Table]:
+    taxonomy: dict[str, Lineage] = {}
+    tables = []
+    for path in files:
+        if len(files) > 1 and not is_biom(path) and (lineages := read_taxonomy(Source(path, options))):
+            taxonomy |= lineages
+        else:
+            tables.append(path)
+    if not tables:
+        raise UserError(f"{files[0]} is a taxonomy. Give the table of abundances beside it.")
+    for path in tables:
+        table = read_file(Source(path, options), format)
+        names_in_file = Counter(table.features)
+        table = select_features(table, options, taxonomy)
+        check_not_logarithms(table)
+        account.add(table, names_in_file)
+        yield table
 
 
-def _read_text(path: Path, samples: Collection[str], features: Collection[str], rank: str) -> Table:
-    rows = iter_rows(path)
-    head, cells = [], 0
-    for row in islice(rows, HEAD_ROWS):
-        head.append(row)
-        if (cells := cells + len(row.cells)) > HEAD_CELLS:
-            break
-    if not head:
-        log.warning("%s is empty", path)
-        return Table.of_one_sample(path, {})
-    if is_kraken_report(head):
-        return read_kraken_report(path, rank)
-    if header := find_titles(head, ["name", "taxonomylvl"]):
-        return read_bracken(path, header, chain(head, rows))
-    if header := find_titles(head, ["name", "taxrank", "numuniquereads"]):
-        return read_centrifuge(path, header, chain(head, rows), rank)
-    return read_plain(path, head, rows, samples, features)
-
-
-def _alone(table: Table, columns: list[tuple[Path, str, bool]]) -> tuple[list[str], np.ndarray]:
-    columns += [(table.path, title, len(table.samples) == 1) for title in table.samples]
-    return table.features, table.values
-
-
-def _join(tables: Iterable[Table], columns: list[tuple[Path, str, bool]]) -> tuple[list[str], np.ndarray]:
-    """The union of the tables' features, sorted; what a table lacks is 0."""
+def _join(tables: Iterable[Table], expected: Iterable[str]) -> tuple[list[Column], list[str], np.ndarray]:
+    """The union of the tables' features, sorted if there are several; what a table lacks is 0."""
+    spellings = _Spellings(expected)
+    columns: list[Column] = []
     numbers: dict[str, int] = {}
-    found = []
-    for table in tables:
-        names, values = _alone(table, columns)
-        rows = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+    found: list[tuple[np.ndarray, np.ndarray]] = []
+    for table in map(spellings.respell, tables):
+        if found:  # the table before this one keeps only the rows that it needs
+            present = found[-1][1].any(axis=1)
+            found[-1] = found[-1][0][present], found[-1][1][present]
+        columns += [Column(table.path, title, len(table.samples) == 1) for title in table.samples]
+        found.append((np.array([numbers.setdefault(name, len(numbers)) for name in table.features], int), table.values))
         check_size(table.path, len(numbers), len(columns))
-        present = values.any(axis=1)
-        found.append((rows[present], values[present]))
+    if len(found) == 1:
+        return columns, list(numbers), found[0][1]
     names = sorted(numbers)
     places = np.argsort([numbers[name] for name in names])
     joined = np.zeros((len(columns), len(names)))  # by sample, so that its memory is taken as the tables' is freed
@@ -120,10 +113,32 @@ def _join(tables: Iterable[Table], columns: list[tuple[Path, str, bool]]) -> tup
         rows, values = found.pop()
         joined[end - values.shape[1] : end, places[rows]] = values.T
         end -= values.shape[1]
-    return names, joined.T
+    return columns, names, joined.T
 
 
-def _check_unique(ids: list[str], columns: list[tuple[Path, str, bool]]) -> None:
+class _Spellings:
+    """Gives a feature the spelling that a model or an earlier file has for it: `k__` or `d__`, spaces or `_`."""
+
+    def __init__(self, expected: Iterable[str]) -> None:
+        self.known: set[str] = set()
+        self.by_key: dict[str, str] = {}
+        self.unlearned = list(expected)
+
+    def respell(self, table: Table) -> Table:
+        for name in self.unlearned:
+            if name not in self.known:
+                self.known.add(name)
+                self.by_key.setdefault(spelling_key(name), name)
+        if self.known:
+            names = [
+                name if name in self.known else self.by_key.get(spelling_key(name), name) for name in table.features
+            ]
+            table = replace(table, features=names).summed()
+        self.unlearned = table.features
+        return table
+
+
+def _check_unique(ids: list[str], columns: list[Column]) -> None:
     first: dict[str, int] = {}
     places = [f"'{title}' in {path}" for path, title, _ in columns]
     refuse(
@@ -146,21 +161,18 @@ def _usable_columns(source: str, ids: list[str], filled: np.ndarray, sheet: Coll
             f"{source} has none of the sheet's samples: it has {listing(ids)}, and the sheet has {listing(sheet)}. "
             "Use the same IDs in both; a file that holds one sample may be named after it."
         )
-    for name in missing:
-        spare = closest(name, extra) if len(missing) * len(extra) < 10_000 else None
-        hint = f" (its closest spare name is '{spare}')" if spare else ""
-        note(f"Left out {name!r}: it is not in {source}{hint}.")
-    if extra:
-        log.warning("Left out %d samples that are not in the sheet: %s", len(extra), ", ".join(map(repr, extra)))
-    usable = []
-    for column, name in enumerate(ids):
-        if name in sheet and filled[column]:
-            usable.append(column)
-        elif name in sheet:
-            log.warning("Left out '%s': all of its abundances are 0", name)
-    if not usable:
+    empty = [name for name, has_values in zip(ids, filled, strict=True) if name in sheet and not has_values]
+    if len(empty) + len(extra) == len(ids):
         raise UserError(f"{source}: every abundance of the sheet's samples is 0. Check the table.")
-    return usable
+    for names, why in (
+        (missing, f"of the sheet that {source} lacks"),
+        (extra, f"of {source} that the sheet lacks"),
+        (empty, "whose abundances are all 0"),
+    ):
+        if names:
+            note(f"Left out {len(names):,} sample{'s' * (len(names) > 1)} {why}: {listing(names)}.")
+            log.info("They are: %s", ", ".join(names))
+    return [column for column, name in enumerate(ids) if name in sheet and filled[column]]
 
 
 def _keep_columns(values: np.ndarray, columns: list[int]) -> np.ndarray:

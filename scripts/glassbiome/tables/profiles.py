@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +15,16 @@ from numpy.typing import DTypeLike
 from glassbiome.tables.writing import format_cell, unprotected, write_lines
 
 KINDS = {
-    "taxa": re.compile(r"[dkpcofgst]__|.*mOTU_v"),
+    "taxa": re.compile(r"[dkpcofgst]__|.*mOTU_?v"),
     "kegg": re.compile(r"(ko:)?K\d{5}\b"),
     "eggnog": re.compile(r"(\w+[.:])?((ar)?[CKN]OG\d{4,}|ENOG\w+)\b|\w+@(\d+|\w*NOG)\b"),
 }
 
 
-def read_profile(path: str | Path, dtype: DTypeLike = np.float64) -> pd.DataFrame:
-    """Read what `write_profile` wrote, as features x samples, with no second copy of the values in memory."""
+def read_profile(
+    path: str | Path, dtype: DTypeLike = np.float64, wanted: Callable[[str], bool] | None = None
+) -> pd.DataFrame:
+    """Read what `write_profile` wrote, or its `wanted` features, with no second copy of the values in memory."""
     features = []
     with igzip.open(path, "rb") as stream:
         samples = _split(stream.readline())[1:]
@@ -30,7 +32,10 @@ def read_profile(path: str | Path, dtype: DTypeLike = np.float64) -> pd.DataFram
         def rows() -> Iterator[list[float]]:
             for line in stream:
                 name, _, numbers = line.partition(b"\t")
-                features.append(_split(name)[0])
+                feature = _split(name)[0]
+                if wanted and not wanted(feature):
+                    continue
+                features.append(feature)
                 yield orjson.loads(b"[%b]" % numbers.replace(b"\t", b","))
 
         values = np.fromiter(rows(), np.dtype((dtype, (len(samples),))))

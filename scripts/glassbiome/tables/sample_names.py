@@ -1,15 +1,17 @@
 """Matching the sample names in tables and file names to those of the sheet."""
 
-import logging
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-log = logging.getLogger(__name__)
+from glassbiome.notes import note
+from glassbiome.spelling import tidy
 
-TOOLS = r"kraken2?|k2|bracken|centrifuge|metaphlan\d?|mpa|motus?\d?|humann\d?|ngless"
+TOOLS = r"kraken(2|uniq)?|k2|bracken|centrifuge|metaphlan\d?|mpa|motus?\d?|humann\d?|ngless|sylph(mpa)?|taxpasta"
 ADDED = (
     rf"{TOOLS}|gz|bz2|xz|txt|tsv|tab|csv|xlsx|out|sam|bam|fq|fastq|k?report2?|k2report|breport|profiled?|species"
     "|bugs_list|abundances?|counts?|genefamilies|pathabundance|rpks?|cpm|relab"
@@ -19,31 +21,55 @@ PREFIX = re.compile(rf"^({TOOLS}|profiled?)[._-]", re.I)
 NO_NAME = re.compile(rf"{ADDED}|output|results?", re.I)
 
 
+class Column(NamedTuple):
+    """A sample as a file gives it. It is `alone` if the file holds no other."""
+
+    path: Path
+    title: str
+    alone: bool
+
+
 @lru_cache(maxsize=1 << 16)
 def shorter_names(name: str) -> tuple[str, ...]:
-    """`name`, then what is left as each piece that a tool or file format added is taken off."""
-    names = [name]
+    """`name`, then what is left as its folders and each piece that a tool or file format added are taken off."""
+    path = PurePosixPath(name)
+    names = [name, path.name] if SUFFIX.search(name) else [name]
     for affix in (SUFFIX, PREFIX):
         while (shorter := affix.sub("", names[-1])) not in ("", names[-1]):
             names.append(shorter)
+    if NO_NAME.fullmatch(names[-1]) and path.parent.name:
+        names += shorter_names(path.parent.name)
     return tuple(names)
 
 
-def name_samples(columns: Sequence[tuple[Path, str, bool]], sheet: Collection[str]) -> list[str]:
-    """The sample of each column, given as its file, its title and whether it is alone in that file."""
+def name_samples(columns: Sequence[Column], sheet: Collection[str]) -> list[str]:
+    """The sample of each column: its ID in the sheet if it has one."""
     names = []
     for path, title, alone in columns:
-        in_file = shorter_names(path.name) if alone else ()
-        if alone and len(columns) > 1 and NO_NAME.fullmatch(in_file[-1]):
-            in_file += shorter_names(path.absolute().parent.name)
-        otherwise = in_file[-1] if title == path.name else title
-        names.append(next((name for name in [*shorter_names(title), *in_file] if name in sheet), otherwise))
+        in_file = shorter_names(str(path.absolute()) if len(columns) > 1 else path.name) if alone else ()
+        otherwise = shorter_names(in_file[-1].rpartition("/")[2])[-1] if alone and title == path.name else title
+        names.append(next((name for name in [*shorter_names(title), *in_file, otherwise] if name in sheet), otherwise))
+    names = _respelled(names, sheet)
     if sheet and len(names) > 1 and not any(name in sheet for name in names):
-        names = _without_shared_suffix(names, sheet)
-    for (path, title, _), name in zip(columns, names, strict=True):
-        if title != name:
-            log.info("%s: took '%s' as the sample '%s'", path, title, name)
+        names = _without_shared_suffix([shorter_names(name)[-1] for name in names], sheet) or names
+    changed = [f"'{old.title}' as '{new}'" for old, new in zip(columns, names, strict=True) if old.title != new]
+    if changed and sheet:
+        more = f", and {len(changed) - 3:,} more likewise" if len(changed) > 3 else ""
+        note(f"Read the sample names {', '.join(changed[:3])}{more}.")
     return names
+
+
+def _as_r_spells(name: str) -> str:
+    """A name after R's make.names, which read.table applies to a header, and in one letter case."""
+    name = re.sub(r"[^\w.]", ".", tidy(name))
+    return ("X" + name if re.match(r"\.?\d|_", name) else name).casefold()
+
+
+def _respelled(names: list[str], sheet: Collection[str]) -> list[str]:
+    """The sheet's ID for each name that R, or another letter case, made of it and of no other ID."""
+    ours, theirs = Counter(map(_as_r_spells, sheet)), Counter(map(_as_r_spells, names))
+    ids = {key: name for name in sheet if ours[key := _as_r_spells(name)] == theirs[key] == 1}
+    return [ids.get(_as_r_spells(name), name) for name in names] if ids else names
 
 
 def _without_shared_suffix(names: list[str], sheet: Collection[str]) -> list[str]:
@@ -52,7 +78,7 @@ def _without_shared_suffix(names: list[str], sheet: Collection[str]) -> list[str
         shorter = [name.removesuffix(suffix) for name in names]
         if all(name.endswith(suffix) for name in names) and any(name in sheet for name in shorter):
             return shorter
-    return names
+    return []
 
 
 @lru_cache(maxsize=1 << 16)
@@ -60,7 +86,7 @@ def likeness(name: str) -> tuple[str, ...]:
     """What is left of an ID after R, a spreadsheet or a typist has changed its case, punctuation or zeros."""
     if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d{1,2}|\d+\.0+", name):
         name = f"{Decimal(name).normalize():f}"
-    pieces = re.findall(r"\d+|[^\W\d_]+", re.sub(r"^X(?=\d)", "", name).casefold())
+    pieces = re.findall(r"\d+|[^\W\d_]+", re.sub(r"^X(?=\d)", "", tidy(name)).casefold())
     return tuple(piece.lstrip("0") for piece in pieces)
 
 

@@ -17,17 +17,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from charset_normalizer import from_bytes
-
 from glassbiome.errors import UserError
 from glassbiome.spelling import fold
 from glassbiome.tables.writing import unprotected
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (".xlsx", ".xlsm")
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-ENCODING_BYTES = 4 << 20
-SEPARATOR_LINES = 50
+FIRST_LINES = 50
+MAX_LINE = 100_000_000  # characters: a header of 200,000 amplicon sequences fits
+MAX_NAMES = 2_000_000
 
 
 class Row(NamedTuple):
@@ -49,19 +46,35 @@ def iter_rows(path: str | Path, keep_indent: bool = False) -> Iterator[Row]:
     """`read_rows`, one row at a time. `keep_indent` keeps the spaces that start a cell."""
     path = Path(path)
     strip = str.rstrip if keep_indent else str.strip
-    for number, raw in _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _text_rows(path):
-        cells = [unprotected(strip(cell)) for cell in raw] if "'" in "".join(raw) else list(map(strip, raw))
+    for number, raw in _workbook_rows(path) if is_workbook(path) else _text_rows(path, keep_indent):
+        cells = list(map(strip, raw))
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield Row(number, cells)
+            yield Row(number, list(map(unprotected, cells)) if "'" in "".join(cells) else cells)
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOKS
 
 
 def find_header(rows: Sequence[Row], names: Iterable[str]) -> int | None:
     """The index of the row that holds most of the column `names`, in any spelling; titles may stand above it."""
     wanted = {fold(name) for name in names}
-    hits = [len(wanted.intersection(map(fold, row.cells))) for row in rows[:SEPARATOR_LINES]]
+    hits = [len(wanted.intersection(map(fold, row.cells))) for row in rows[:FIRST_LINES]]
     return hits.index(max(hits)) if any(hits) else None
+
+
+def with_row_names(header: Row, body: Sequence[Row], starts_with_names: bool) -> Row:
+    """The header with an empty first cell, if the rows start with the untitled names that R's write.table adds.
+
+    If the header `starts_with_names`, as with `sample`, R's names can only be row numbers or those names again.
+    """
+    fits = all(len(row.cells) == len(header.cells) + 1 for row in body)
+    distinct = len({row.cells[0] for row in body}) == len(body) > 0
+    if starts_with_names:
+        fits &= all(row.cells[0].isdigit() or row.cells[0] == row.cell(1) for row in body)
+    return Row(header.number, ["", *header.cells]) if fits and distinct and header.cells[0] else header
 
 
 def parse_number(text: str) -> float | None:
@@ -71,6 +84,20 @@ def parse_number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+@contextmanager
+def _open_artifact(path: Path, mode: str) -> Iterator[IO[bytes]]:
+    """The table or taxonomy inside a QIIME 2 artifact, which is a zip file."""
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if re.fullmatch(r"[^/]+/data/[^/]+\.(biom|tsv)", name)]
+        if len(names) != 1:
+            raise UserError(f"{path} holds no table. Give a FeatureTable or a FeatureData[Taxonomy] artifact.")
+        with archive.open(names[0]) as stream:
+            yield stream
+
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".qza": _open_artifact}
 
 
 @contextmanager
@@ -87,45 +114,59 @@ def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: str | Path) -> Iterator[Iterator[str]]:
-    """The lines of a user's text file, with their line ends."""
-    not_text = UserError(f"{path} is not text in one encoding. Save it as UTF-8 text, or as .xlsx.")
-    with open_bytes(path) as stream:
-        head = stream.read(ENCODING_BYTES)
-        matches = from_bytes(head, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)  # valid UTF-8 is UTF-8
-        if match is None or "\0" in str(match):
-            raise not_text
-        stream.seek(0)
-        with io.TextIOWrapper(stream, match.encoding, newline="") as text:
-            try:
-                yield chain([text.readline().removeprefix("\ufeff")], text)
-            except UnicodeError:
-                raise not_text from None
+    """The lines of a user's UTF-8 file, with their line ends."""
+    fix = "Save it as UTF-8 text (in Excel, 'CSV UTF-8') or as .xlsx."
+
+    def lines(text: IO[str]) -> Iterator[str]:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if "\0" in line:
+                raise UserError(f"{path} is not UTF-8 text: line {number} holds a NUL character. {fix}")
+            if len(line) > MAX_LINE:
+                raise UserError(f"{path}, line {number} is past the limit of {MAX_LINE:,} characters. Check the file.")
+            yield line
+
+    with open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
+        try:
+            yield lines(text)
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 15, 0) : error.end + 15].decode(errors="replace")
+            raise UserError(f"{path} is not UTF-8 text, near {near!r}. {fix}") from None
 
 
-def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _text_rows(path: Path, keep_indent: bool) -> Iterator[tuple[int, list[str]]]:
     with open_text(path) as lines:
-        head = list(islice(lines, SEPARATOR_LINES))
-        if declared := re.fullmatch(r'"?sep=(.)"?[\r\n]*', head[0]):
-            separator, head[0] = declared[1], "\n"
-        else:
-            separator = _separator(head)
-        lines = chain(head, lines)
-        extra_lines = 0
-        for count, line in enumerate(lines, 1):
-            number = count + extra_lines
-            if '"' not in line:
-                yield number, line.split(separator)
-                continue
-            reader = csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                cells = []
-            if not cells or (reader.line_num > 1 and _swallows_rows(cells, separator)):
-                raise UserError(f"{path}, row {number}: a quotation mark is never closed. Close or remove it.")
-            extra_lines += reader.line_num - 1
-            yield number, cells
+        starts = [line[:100_000] for line in _first_lines(lines)]
+    declared = re.fullmatch(r'"?sep=(.)"?[\r\n]*', "".join(starts[:1]))
+    separator = declared[1] if declared else _separator(starts)
+
+    def narrow(line: str) -> str:
+        if len(line) > MAX_NAMES and line.count(separator) > MAX_NAMES:
+            raise UserError(f"{path} is past the limit of {MAX_NAMES:,} columns. Leave out the rarest features.")
+        return line
+
+    with open_text(path) as lines:
+        reader = csv.reader(map(narrow, lines), delimiter=separator, skipinitialspace=not keep_indent)
+        number = 1
+        try:
+            for cells in reader:
+                if reader.line_num > number and _swallows_rows(cells, separator):
+                    raise csv.Error
+                if number > 1 or not declared:
+                    yield number, cells
+                number = reader.line_num + 1
+        except csv.Error:
+            raise UserError(
+                f"{path}, row {number}: a quotation mark is never closed, or a cell is past the limit of "
+                f"{csv.field_size_limit():,} characters. Close or remove the mark, or shorten the cell."
+            ) from None
+
+
+def _first_lines(lines: Iterator[str]) -> Iterator[str]:
+    size = 0
+    for line in islice(lines, FIRST_LINES):
+        yield line
+        if (size := size + len(line)) > MAX_LINE:
+            return
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
@@ -135,17 +176,16 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 
 
 def _separator(lines: list[str]) -> str:
-    """A tab if most lines have one; else the mark that splits the most lines, and splits them most evenly."""
+    """A tab if most lines have one; else the mark that splits the most lines most evenly; else a space, as in R."""
     lines = [line for line in lines if line.strip()]
-    lines = [re.sub(r'"[^"]*"', "", line[:100_000]) for line in lines if not line.startswith("#")] or lines
-    if 2 * sum("\t" in line for line in lines) >= len(lines):
-        return "\t"
+    lines = [re.sub(r'"[^"]*"', "", line) for line in lines if not line.startswith("#")] or lines
 
     def evenness(mark: str) -> tuple[int, int]:
         widths = Counter(line.count(mark) for line in lines if mark in line)
         return widths.total(), max(widths.values(), default=0)
 
-    return max("\t;,|", key=evenness)
+    best = max("\t;,|", key=evenness)
+    return next((mark for mark in ("\t", best, " ") if 2 * evenness(mark)[0] >= len(lines)), best)
 
 
 def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -37,9 +37,9 @@ def read_tsv(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
         na_values={name: [""] for name in names if unprotected(name) not in strings},
         low_memory=False,
     )
-    for name, column in frame.select_dtypes("str").items():
-        if any(cell.startswith("'") for cell in column.dropna().unique()):
-            frame[name] = column.map(unprotected, na_action="ignore")
+    for name in frame.columns[frame.dtypes == "str"]:
+        if any(cell.startswith("'") for cell in frame[name].dropna().unique()):
+            frame[name] = frame[name].map(unprotected, na_action="ignore")
     return frame.rename(columns=unprotected)
 
 

@@ -1,14 +1,12 @@
 """What a table's numbers are: counts, fractions, percentages, or logarithms that must not pass for abundances."""
 
-import logging
 import math
 
 import numpy as np
 
 from glassbiome.errors import UserError
+from glassbiome.notes import note
 from glassbiome.tables.formats.table import Table
-
-log = logging.getLogger(__name__)
 
 BASES = {"ln": math.e, "log2": 2.0, "log10": 10.0}
 LARGEST_LOG = 40  # log2 of a trillion
@@ -41,7 +39,7 @@ def check_not_logarithms(table: Table) -> None:
                 "Give the abundances as they were before; the models take their own logarithms."
             )
     if found.size >= 100 and 1 < found.max() < 5 * np.median(found):
-        log.warning("%s is close to the typical one. If these are logarithms, give the abundances instead", largest)
+        note("The largest value is close to the typical one. If the values are logarithms, give the abundances.")
 
 
 def _are_logs_of_counts(found: np.ndarray, base: float) -> bool:

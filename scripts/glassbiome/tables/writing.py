@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
 
 FORMULA = re.compile(r"['\s]*[=+@-].", re.DOTALL)
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -38,7 +38,7 @@ def unprotected(cell: str) -> str:
 
 
 @contextmanager
-def _create(path: Path) -> Iterator[IO[bytes]]:
+def _create(path: Path) -> Iterator[BufferedIOBase]:
     with path.open("wb") as raw:
         if path.suffix != ".gz":
             yield raw

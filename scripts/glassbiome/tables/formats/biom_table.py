@@ -8,8 +8,8 @@ import numpy as np
 
 from glassbiome.errors import UserError
 from glassbiome.tables.formats.table import Table, check_size, refuse
-from glassbiome.tables.lineages import otu_lineage
-from glassbiome.tables.text import open_bytes
+from glassbiome.tables.lineages import read_lineage
+from glassbiome.tables.text import open_bytes, open_text
 
 HDF5 = b"\x89HDF"
 
@@ -20,18 +20,22 @@ def is_biom(path: Path) -> bool:
 
 
 def read_biom(path: Path) -> Table:
-    """The table, with each observation named by its lineage if it has a `taxonomy`."""
+    """The table, with the `taxonomy` of its observations if they have one."""
     import biom  # slow to import, and few tables need it
     import h5py
 
     with open_bytes(path) as stream:
-        data = stream.read()
+        hdf5 = HDF5 + stream.read() if stream.read(len(HDF5)) == HDF5 else b""
     try:
-        if data.startswith(HDF5):
-            with h5py.File(io.BytesIO(data)) as group:
+        if hdf5:
+            with h5py.File(io.BytesIO(hdf5)) as group:
+                check_size(path, *group.attrs["shape"].tolist())
                 table = biom.Table.from_hdf5(group)
         else:
-            table = biom.Table.from_json(json.loads(data))
+            with open_text(path) as lines:
+                table = biom.Table.from_json(json.loads("".join(lines)))
+    except UserError:
+        raise
     except (KeyError, ValueError, TypeError, IndexError, OSError, biom.exception.TableException) as error:
         raise UserError(f"{path} is not a valid BIOM table ({error}). Check it with `biom validate-table`.") from None
 
@@ -44,7 +48,7 @@ def read_biom(path: Path) -> Table:
         for row, column in np.argwhere(~np.isfinite(values) | (values < 0))
     )
     taxonomies = [(entry or {}).get("taxonomy") or "" for entry in table.metadata(axis="observation") or []]
-    if any(taxonomies):
-        texts = [text if isinstance(text, str) else ";".join(text) for text in taxonomies]
-        names = [otu_lineage(name, text) for name, text in zip(names, texts, strict=True)]
-    return Table(path, names, samples, values)
+    lineages = [read_lineage(text if isinstance(text, str) else ";".join(text)) for text in taxonomies]
+    return Table(
+        path, names, samples, values, taxonomy=dict(zip(names, lineages, strict=True)) if any(lineages) else {}
+    )

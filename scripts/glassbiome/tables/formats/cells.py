@@ -1,16 +1,16 @@
 """Cells of text to abundances, with a message for each cell that is not one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from glassbiome.spelling import fold
-from glassbiome.tables.formats.table import MAX_PROBLEMS, refuse
+from glassbiome.spelling import fold, is_missing, tidy
+from glassbiome.tables.formats.table import Source, Table, check_size, refuse
 from glassbiome.tables.text import Row, parse_number
 
-MISSING = frozenset(["", "na", "nan", "nd", "null", "none", "missing"])
+MOST_FAULTS = 100_000  # more than any table's metadata has gaps
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"\d{1,3}([.,'\u2019\s]\d{3})+([.,]\d+)?")
 
@@ -22,46 +22,83 @@ def parse_value(cell: str) -> float | None:
 
 def is_words(cell: str) -> bool:
     """Whether a cell is text, rather than a number, a garbled number or a gap."""
-    return parse_value(cell) is None and fold(cell) not in MISSING | {"inf"} and any(map(str.isalpha, cell))
+    return parse_value(cell) is None and not is_missing(cell) and fold(cell) != "inf" and any(map(str.isalpha, cell))
+
+
+def columns_by_title(header: Row) -> dict[str, int]:
+    """The first column of each folded title."""
+    return {fold(title): column for column, title in reversed(list(enumerate(header.cells)))}
+
+
+def rows_under(source: Source, header: Row) -> Iterator[Row]:
+    """The rows below the header, without comments and repeats of the header."""
+    for row in source.rows():
+        if row.number > header.number and row.cells != header.cells and not is_comment(row):
+            yield row
+
+
+def is_comment(row: Row) -> bool:
+    """`#12` before numbers can be a sample, but `# made in May` cannot."""
+    return row.cells[0].startswith("#") and (row.cells[0][1:2] in "# " or parse_value(row.cells[-1]) is None)
+
+
+def read_columns(
+    source: Source,
+    header: Row,
+    columns: Sequence[int],
+    name: Callable[[Row], str],
+    rows: Iterable[Row] | None = None,
+) -> Table:
+    """A table of these columns under their titles, in which `name` names each row."""
+    source.check_size(header.number + 1, len(columns))
+    reader = CellReader(source.path, header, columns)
+    names: list[str] = []
+
+    def values() -> Iterator[np.ndarray]:
+        for row in rows_under(source, header) if rows is None else rows:
+            names.append(tidy(name(row)))
+            check_size(source.path, len(names), len(columns))
+            yield reader.read(row, names[-1])
+
+    matrix = np.fromiter(values(), np.dtype((float, (len(columns),))))
+    reader.finish()
+    return Table(source.path, names, reader.titles, matrix, reader.faults)
 
 
 class CellReader:
-    """Reads the same columns of each row. `finish` raises what was wrong with them."""
+    """Reads the same columns of each row. `faults` has a message for the row's name and title of each bad cell."""
 
-    def __init__(self, path: Path, header: Sequence[str], columns: Sequence[int], label: int = 0) -> None:
-        self.path, self.header, self.columns, self.label = path, header, columns, label
+    def __init__(self, path: Path, header: Row, columns: Sequence[int]) -> None:
+        self.path, self.columns = path, columns
+        self.titles = [tidy(header.cell(column)) for column in columns]
         self.span = slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] + 1 == len(columns) else None
-        self.problems: list[str] = []
+        self.faults: dict[tuple[str, str], str] = {}
         self.first_mark: dict[str, str] = {}
         self.decimal_marks: set[str] = set()
         self.whole_numbers = False
 
-    def read(self, row: Row) -> np.ndarray:
+    def read(self, row: Row, name: str) -> np.ndarray:
         cells = row.cells[self.span] if self.span else [row.cell(column) for column in self.columns]
         cells += [""] * (len(self.columns) - len(cells))
         try:
-            values = np.fromiter(map(float, cells), float, len(cells))
-            marks = "."
+            values, marks = np.fromiter(map(float, cells), float, len(cells)), "."
         except ValueError:
-            values = np.array([parse_value(cell) for cell in cells], float)
-            marks = ".,"
+            values, marks = np.array([parse_value(cell) for cell in cells], float), ".,"
         for mark in marks:
             if mark not in self.decimal_marks and mark in "".join(cells):
-                self._note_mark(mark, row, cells)
-        if not self.whole_numbers:
+                self._note_mark(mark, row, name, cells)
+        if not (self.whole_numbers or self.decimal_marks):
             self.whole_numbers = any(cell.isdigit() and cell.strip("0") for cell in cells)
         if not (values.min() >= 0 and values.max() < np.inf):
-            for index in np.flatnonzero(~np.isfinite(values) | (values < 0))[: MAX_PROBLEMS + 1]:
-                self.report(f"{self._place(row, index)} {_fault(cells[index], values[index])}")
+            for index in np.flatnonzero(~np.isfinite(values) | (values < 0))[:MOST_FAULTS]:
+                fault = _fault(cells[index], values[index])
+                self.faults[name, self.titles[index]] = f"{self._place(row, name, index)} {fault}"
+            if len(self.faults) >= MOST_FAULTS:
+                refuse(self.faults.values())
         return values
 
-    def report(self, problem: str) -> None:
-        self.problems.append(problem)
-        if len(self.problems) > MAX_PROBLEMS:
-            refuse(self.problems)
-
     def finish(self) -> None:
-        refuse(self.problems)
+        """Refuse numbers whose points or commas could mean two things."""
         fix = "Save the numbers with a decimal point and no thousands separator."
         if len(self.first_mark) == 2:
             refuse([f"{self.first_mark[',']} has a comma, while other numbers have a point. {fix}"])
@@ -70,23 +107,22 @@ class CellReader:
             if mark not in self.decimal_marks and (mark == "," or self.whole_numbers):
                 refuse([f"{place} could hold decimals or thousands. {fix} Write decimals such as 1.234 as 1.2340."])
 
-    def _note_mark(self, mark: str, row: Row, cells: list[str]) -> None:
+    def _note_mark(self, mark: str, row: Row, name: str, cells: list[str]) -> None:
         for index, cell in enumerate(cells):
-            if mark in cell:
-                self.first_mark.setdefault(mark, f"{self._place(row, index)} '{cell}'")
+            if mark in cell and parse_value(cell) is not None:
+                self.first_mark.setdefault(mark, f"{self._place(row, name, index)} '{cell}'")
                 if not THOUSANDS.fullmatch(cell):
                     self.decimal_marks.add(mark)
                     return
 
-    def _place(self, row: Row, index: int) -> str:
-        column = self.columns[index]
-        return f"{self.path}, row {row.number} ({row.cell(self.label)}), column {column + 1} ({self.header[column]}):"
+    def _place(self, row: Row, name: str, index: int) -> str:
+        return f"{self.path}, row {row.number} ({name}), column {self.columns[index] + 1} ({self.titles[index]}):"
 
 
 def _fault(cell: str, value: float) -> str:
     if value < 0:
         return f"{cell} is negative. Give the abundances as they were before any log, CLR or z-score transform."
-    if fold(cell) in MISSING:
+    if is_missing(cell):
         shown = f" ('{cell}')" if cell else ""
         return f"the value is missing{shown}. Write 0 if the feature was not found, or remove the sample."
     if GROUPED.fullmatch(cell):

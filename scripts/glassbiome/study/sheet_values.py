@@ -1,0 +1,107 @@
+"""The columns of a sample sheet, each as a checked value for every row number that has one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from glassbiome.errors import UserError
+from glassbiome.spelling import is_missing, listing
+from glassbiome.study.covariates import covariate_values, depth_values, lenient_values, number_values, one_value
+from glassbiome.study.labels import configured_labels, label_problems, one_spelling
+from glassbiome.study.sheet_rows import SheetRows
+
+
+def read_labels(sheet: SheetRows) -> dict[int, str]:
+    known = configured_labels(sheet.config)
+    conditions = _respelled(sheet, "condition", known)
+    rows = defaultdict(list)
+    for number, label in conditions.items():
+        rows[label].append(number)
+    sheet.problems += label_problems(str(sheet.path), rows, sheet.config)
+    if known and (others := [label for label in rows if label not in known]):
+        sheet.notes.append(f"samples labelled {listing(others)} are scored but never trained on.")
+    if unused := [label for label in known if label not in rows]:
+        sheet.notes.append(f"no sample in use is labelled {listing(unused)}.")
+    return conditions
+
+
+def read_outcome(sheet: SheetRows) -> dict[int, str]:
+    """The outcome, where it is a number."""
+    try:
+        numbers = number_values(str(sheet.path), sheet.config["outcome"], sheet.cells(sheet.config["outcome"]))
+    except UserError as error:
+        sheet.problems += error.problems
+        return {}
+    if sheet.config["models"] and len(set(numbers.values())) < 2:
+        sheet.problems.append(
+            f"{sheet.path}: {sheet.config['outcome']!r} needs two different numbers to be an outcome."
+        )
+    if len(numbers) < len(sheet.rows):
+        missing = len(sheet.rows) - len(numbers)
+        sheet.notes.append(f"{missing} rows have no {sheet.config['outcome']!r}; they are scored but never trained on.")
+    return numbers
+
+
+def read_cohorts(sheet: SheetRows) -> dict[int, str]:
+    cohorts = _respelled(sheet, "cohort", sheet.config["external_cohorts"], missing=False)
+    return cohorts or {row.number: "all" for row in sheet.rows}
+
+
+def read_subjects(sheet: SheetRows) -> dict[int, str]:
+    # Where each sample is its own subject, s1 and S1 are two people.
+    return {} if sheet.columns.get("subject") == sheet.columns["sample"] else _respelled(sheet, "subject")
+
+
+def read_checked_columns(sheet: SheetRows, names: Iterable[str]) -> dict[str, dict[int, str]]:
+    values = {}
+    for name in names:
+        try:
+            values[name] = covariate_values(str(sheet.path), name, sheet.cells(name))
+        except UserError as error:
+            sheet.problems += error.problems
+    return values
+
+
+def read_depths(sheet: SheetRows) -> dict[str, dict[int, str]]:
+    """Each sample's read count, on its first row. Rows that differ are runs, and add up."""
+    if "depth" not in sheet.columns or "depth" in sheet.config["covariates"]:
+        return {}
+    name = sheet.header.row.cells[sheet.columns["depth"]]
+    try:
+        counts = depth_values(str(sheet.path), name, sheet.cells(name))
+    except UserError as error:
+        if sheet.config["columns"]["depth"] == "depth":
+            sheet.notes.append(f"the column {name!r} is not all numbers, so it is not used as read depth.")
+        else:
+            sheet.problems += error.problems
+        return {}
+    sheet.notes.append(f"the column {name!r} is used as read depth, for a shortcut check.")
+    depths = {}
+    for rows in sheet.by_sample.values():
+        if given := [float(counts[row.number]) for row in rows if row.number in counts]:
+            depths[rows[0].number] = f"{sum(given) if len(set(given)) > 1 else given[0]:.15g}"
+    return {"depth": depths}
+
+
+def read_further_columns(sheet: SheetRows, known: Mapping[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """Each sample's value in the `known` columns, and in all those that nothing else reads."""
+    columns = dict(known)
+    used = {*sheet.columns.values(), *map(sheet.header.find, columns)}
+    for position, title in enumerate(sheet.header.row.cells):
+        if title and position not in used and title not in ("sample", *columns):
+            values = lenient_values({row.number: row.cell(position) for row in sheet.rows})
+            columns[title] = {
+                name: one_value(values.get(row.number) for row in rows) for name, rows in sheet.by_sample.items()
+            }
+    return columns
+
+
+def _respelled(sheet: SheetRows, key: str, keep: Iterable[str] = (), missing: bool = True) -> dict[int, str]:
+    """The column's value on each row that has one, in one spelling."""
+    cells, keep = {row.number: sheet.cell(row, key) for row in sheet.rows}, list(keep)
+    spelling = one_spelling(filter(None, cells.values()), keep)
+    for typed, meant in spelling.items():
+        if missing and is_missing(meant) and meant not in keep:
+            spelling[typed] = ""
+        if spelling[typed] != typed:
+            sheet.notes.append(f"the {key} {typed!r} was read as {repr(meant) if spelling[typed] else 'missing'}.")
+    return {row: spelling[cell] for row, cell in cells.items() if spelling.get(cell)}

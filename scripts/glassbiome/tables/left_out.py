@@ -1,0 +1,50 @@
+"""The notes on what an import left out or renamed: one for each reason, however many files there are."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from glassbiome.notes import note
+from glassbiome.spelling import LISTED, listing
+from glassbiome.tables.formats.table import ABOVE_RANK, COUNTED_TWICE, HOST, UNASSIGNED, Table
+
+PARTS_OF_A_SAMPLE = (UNASSIGNED, HOST, ABOVE_RANK)
+
+
+class Account:
+    """Adds up the files' records. A share is of a sample's whole abundance, and is averaged over the samples."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, dict[str, None]] = defaultdict(dict)
+        self.shares: dict[str, float] = defaultdict(float)
+        self.samples = 0
+        self.renamed = ""
+
+    def add(self, table: Table, names_in_file: Counter[str]) -> None:
+        amounts: dict[str, np.ndarray] = {}
+        for why, names, lost in table.left_out:
+            self.names[why] |= dict.fromkeys(names)
+            if lost is not None:
+                amounts[why] = amounts.get(why, 0) + lost
+        total = sum((amounts[why] for why in PARTS_OF_A_SAMPLE if why in amounts), table.values.sum(axis=0))
+        self.samples += int(np.count_nonzero(total))
+        for why, lost in amounts.items():
+            whole = total if why in PARTS_OF_A_SAMPLE else total + lost
+            self.shares[why] += (lost[total > 0] / whole[total > 0]).sum()
+        self.renamed = self.renamed or next((name for name in table.features if names_in_file[name] != 1), "")
+
+    def tell(self) -> None:
+        for why, names in self.names.items():
+            share = self.shares[why] / max(self.samples, 1)
+            if why == ABOVE_RANK and share < 1e-5:  # only rounding
+                continue
+            shown = [_shorten(name) for name in names]
+            listed = f": {listing(shown, 3 if why in (COUNTED_TWICE, ABOVE_RANK) else LISTED)}" if names else ""
+            size = "under 0.1%" if share < 0.001 else f"{share:.1%}"
+            note(f"Left out {why}{f' ({size} of the abundance)' if share else ''}{listed}.")
+        if self.renamed:
+            note(f"Rows were renamed or added up to give features such as {_shorten(self.renamed)!r}.")
+
+
+def _shorten(name: str) -> str:
+    return name if len(name) <= 60 else f"{name[:20]}...{name[-37:]}"

@@ -1,0 +1,59 @@
+"""A last check of an imported profile: no feature may be a column of the sheet under another name."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from glassbiome.tables.formats.table import Options, refuse
+from glassbiome.tables.metadata import ADVICE
+from glassbiome.tables.names import feature_kind
+from glassbiome.tables.profiles import read_profile
+from glassbiome.tables.text import read_rows
+
+MOST_LEVELS = 10
+SAME_NUMBERS = 0.9999  # a correlation that allows for rounding and for other units
+ODDS = 1000  # against a match by chance, over all the features
+
+
+def refuse_sheet_copies(profile: str | Path, sheets: Sequence[str | Path], keep: Sequence[str]) -> None:
+    """`sheets` are tables of `sample` and further columns. Names of a fixed form, such as KOs, are not in doubt."""
+    options = Options(keep=keep)
+    features = read_profile(profile, wanted=lambda name: not (feature_kind(name) or options.keeps(name)))
+    copies: dict[str, str] = {}
+    for path in sheets if len(features) else ():
+        header, *rows = read_rows(path)
+        for at, title in enumerate(header.cells[1:], 1):
+            cells = {row.cells[0]: row.cell(at) for row in rows if row.cell(at) and row.cells[0] in features}
+            for name in _copies(features, pd.Series(cells, dtype=str)):
+                copies.setdefault(name, title)
+    refuse(
+        f"The table's feature '{name}' repeats the sheet's column '{title}'. {ADVICE}" for name, title in copies.items()
+    )
+
+
+def _copies(features: pd.DataFrame, column: pd.Series) -> Iterator[str]:
+    """The features that have one value for each of a column's few levels, or that follow its numbers exactly."""
+    levels, names = pd.factorize(column)
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(float)
+    is_coded = len(names) <= min(MOST_LEVELS, len(column) / 3)
+    if len(names) < 2 or not (is_coded or np.isfinite(numbers).all()):
+        return
+    samples = features.columns.get_indexer(column.index)
+    for start in range(0, len(features), 1000):
+        values = features.to_numpy()[start : start + 1000, samples]
+        if is_coded:
+            matches = (values == values[:, np.unique(levels, return_index=True)[1][levels]]).all(axis=1)
+        else:
+            centred, theirs = values - values.mean(axis=1, keepdims=True), numbers - numbers.mean()
+            matches = np.abs(centred @ theirs) > SAME_NUMBERS * np.linalg.norm(centred, axis=1) * np.linalg.norm(theirs)
+        for row in np.flatnonzero(matches).tolist():
+            if _log_orders(values[row]) > math.log(ODDS * len(features)):
+                yield features.index[start + row]
+
+
+def _log_orders(values: np.ndarray) -> float:
+    """The log of the number of orders that these values could stand in. A rare feature has few."""
+    return math.lgamma(len(values) + 1) - sum(math.lgamma(n + 1) for n in np.unique(values, return_counts=True)[1])
