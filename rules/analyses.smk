@@ -44,26 +44,6 @@ rule score_models:
         "../scripts/score_models.py"
 
 
-rule judge_permutations:
-    input:
-        roster=ROSTER,
-        fits=ALL_FITS,
-    output:
-        tests="results/validation/permutation.tsv",
-        nulls="results/validation/permutation_nulls.tsv",
-    log:
-        "results/logs/judge_permutations.log",
-    localrule: True
-    conda:
-        "../envs/statistics.yaml"
-    threads: 1
-    resources:
-        mem_mb=scaled(1000, 10),
-        runtime=scaled(10, 0.05),
-    script:
-        "../scripts/judge_permutations.py"
-
-
 rule measure_stability:
     input:
         roster=ROSTER,
@@ -228,24 +208,25 @@ rule compare_panel_sizes:
         "../scripts/compare_panel_sizes.py"
 
 
-rule find_duplicates:
+rule ordinate_samples:
     input:
         **for_each(PACKED, PROFILES),
         roster=ROSTER,
     output:
-        table="results/validation/near_duplicates.tsv",
+        points="results/validation/ordination.tsv",
+        variance="results/validation/ordination_variance.tsv",
     log:
-        "results/logs/find_duplicates.log",
+        "results/logs/ordinate_samples.log",
     benchmark:
-        "results/benchmarks/find_duplicates.tsv"
+        "results/benchmarks/ordinate_samples.tsv"
     conda:
         "../envs/statistics.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1500, 2),
+        mem_mb=scaled(1500 + len(SHEET.samples) // 10, 2),
         runtime=scaled(10, 0.02),
     script:
-        "../scripts/find_duplicates.py"
+        "../scripts/ordinate_samples.py"
 
 
 rule collect_notes:
@@ -273,14 +254,14 @@ rule collect_notes:
 
 VALIDATION_FILES = [
     *rules.score_models.output,
-    *rules.judge_permutations.output,
     *rules.measure_stability.output,
     *rules.compare_stages.output,
     *rules.find_consensus.output,
     rules.check_shortcuts.output.table,
     *([rules.measure_added_value.output.table] if config["combinations"] else []),
     *(rules.compare_panel_sizes.output if "ebm_panel" in MODELS else []),
-    *rules.find_duplicates.output,
+    rules.make_roster.output.pairs,
+    *rules.ordinate_samples.output,
     *rules.collect_notes.output,
     *expand(rules.associate_features.output, profile=PROFILES),
 ]

@@ -46,18 +46,22 @@ rule pack_profile:
 
 rule make_roster:
     input:
+        **for_each(PACKED, PROFILES),
         samples=rules.write_samples.output.samples,
     output:
         roster=ROSTER,
+        pairs="results/validation/near_duplicates.tsv",
+        notes="results/work/notes/make_roster.tsv",
     log:
         "results/logs/make_roster.log",
     conda:
         "../envs/statistics.yaml"
     threads: 1
     resources:
-        mem_mb=scaled(1000),
-        runtime=scaled(10),
+        mem_mb=scaled(1000 + len(SHEET.samples) // 4, 2),
+        runtime=scaled(10, 0.02),
     params:
+        join=config["group_repeats"],
         outcome=OUTCOME,
         external=config["external_cohorts"],
     script:
@@ -90,4 +94,5 @@ rule select_columns:
         "../scripts/select_columns.py"
 
 
+NOTES.append(rules.make_roster.output.notes)
 NOTES.extend(expand(rules.select_columns.output.notes, profile=[name for name in MODELLED if MODELLED[name].columns]))

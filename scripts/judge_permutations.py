@@ -1,4 +1,4 @@
-"""Compare each model's AUROC with those of shuffled labels."""
+"""Compare each model's result with those of shuffled outcomes."""
 
 from typing import TYPE_CHECKING
 
@@ -11,4 +11,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    judge_permutations(load_held_out(snakemake.input.fits), Roster.read(snakemake.input.roster), **snakemake.output)
+    roster, params = Roster.read(snakemake.input.roster), snakemake.params
+    judge_permutations(load_held_out(snakemake.input.fits), roster, params.shuffles, params.seed, **snakemake.output)

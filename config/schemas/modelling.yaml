@@ -54,11 +54,21 @@ properties:
     items: {type: string}
     default: []
   covariates:
-    description: Columns of the sheet, such as age or sex, to check as shortcuts. Models never see them.
+    description: Columns of the sheet, such as age or sex, to check as shortcuts and to adjust differential abundance for. Models never see them.
     type: array
     uniqueItems: true
     items: {type: string}
     default: []
+  outcome_columns:
+    description: Columns of the sheet that restate the outcome or result from it, such as a stage. They never count as confounders.
+    type: array
+    uniqueItems: true
+    items: {type: string}
+    default: []
+  group_repeats:
+    description: Treat samples that look like one specimen or one person as one subject, so that no split divides them.
+    type: boolean
+    default: true
   seed:
     description: The seed of every split, shuffle and model.
     type: integer

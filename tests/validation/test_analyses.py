@@ -87,8 +87,9 @@ def test_the_difference_from_the_forest_is_paired(scored):
 
 
 def test_a_real_signal_has_the_smallest_p_value(study, scored, tmp_path):
-    judge_permutations(study["results"], study["bootstrap"].roster, tmp_path / "tests", tmp_path / "nulls")
-    (test,) = read_tsv(tmp_path / "tests").itertuples()
+    judge_permutations(study["results"], study["bootstrap"].roster, 19, 0, tmp_path / "tests", tmp_path / "nulls")
+    test, external = read_tsv(tmp_path / "tests").query("model == 'deepcoda'").itertuples()
+    assert (external.p_value, external.p_inverted, external.scheme) == (0.05, 1, "external")
     assert (test.p_value, test.permutations, test.scheme) == (0.05, 19, "lopo")
     assert test.auroc == pytest.approx(scored["summary"].query("scheme == 'lopo'")["auroc"].iloc[0], abs=1e-3)
     assert read_tsv(tmp_path / "nulls")["auroc"].mean() == pytest.approx(0.5, abs=0.05)

@@ -13,7 +13,6 @@ from glassbiome.data.outcome import Comparison
 from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.validation.analyses.associations import associations
 from glassbiome.validation.analyses.consensus import signature
-from glassbiome.validation.analyses.duplicates import near_duplicates
 from glassbiome.validation.analyses.permutation import p_value
 from glassbiome.validation.bootstrap import Bootstrap
 from glassbiome.validation.held_out import with_scores
@@ -112,11 +111,3 @@ def test_associations_are_mann_whitney_on_subjects_and_ignore_a_cohorts_mark(pla
         associations((cohorts + rng.random(200))[:, None], roster.trainable, roster.outcome, roster)["p_value"][0]
         > 0.05
     )
-
-
-def test_near_duplicates_are_found_between_subjects_only(plan):
-    values = np.random.default_rng(0).lognormal(0, 2, (30, 100))
-    values[[7, 21]] = values[[3, 20]] * np.linspace(0.9, 1.1, 100)
-    roster = plan(["CRC", "control"] * 15, subjects=np.arange(30) // 2).roster
-    pairs = near_duplicates(values / values.sum(axis=1, keepdims=True), np.arange(30), roster)
-    assert pairs[["sample_a", "sample_b"]].to_numpy().tolist() == [["S00003", "S00007"]]

@@ -4,10 +4,16 @@ import numpy as np
 
 
 def most_folds(subjects: np.ndarray, strata: np.ndarray) -> int:
-    """The most folds that can each hold every stratum. A stratum of one subject is ignored; two others must remain."""
+    """The most folds that can each hold every stratum. A stratum of one subject is ignored; two others must remain.
+
+    Where a subject's samples span strata, each fold gets three subjects, so that people can be compared in it.
+    """
     sizes = [len(np.unique(subjects[strata == stratum])) for stratum in np.unique(strata[strata >= 0])]
     sizes = [size for size in sizes if size > 1]
-    return min(sizes) if len(sizes) > 1 else 0
+    people = len(np.unique(subjects[strata >= 0]))
+    if len(sizes) < 2:
+        return 0
+    return min(*sizes, max(2, people // 3)) if min(sizes) * 3 > people < sum(sizes) else min(sizes)
 
 
 def assign_folds(subjects: np.ndarray, strata: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:

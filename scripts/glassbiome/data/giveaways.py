@@ -14,6 +14,7 @@ from glassbiome.notes import note
 from glassbiome.tables.tsv import write_tsv
 
 NEARLY_PERFECT = 0.98  # an AUROC or a rank correlation that no laboratory test reaches
+ONE_OUTCOME = "it is recorded for samples of one outcome only"
 FEWEST_SAMPLES = 12  # fewer can be put in perfect order by luck
 
 
@@ -43,7 +44,7 @@ def gives_away(values: np.ndarray, outcome: Outcome) -> str | None:
     if len(values) < FEWEST_SAMPLES or not outcome.varies:
         return None
     if np.unique(among.values, return_counts=True)[1].max() >= NEARLY_PERFECT * len(values):
-        return "it is recorded for samples of one outcome only"
+        return ONE_OUTCOME
     together = Comparison.within(np.zeros(len(values), int))
     for target in among.targets.values():
         scores = values if is_number(values) else _level_means(values, target)

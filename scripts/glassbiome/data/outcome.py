@@ -27,6 +27,13 @@ class Comparison(NamedTuple):
         return cls(groups, np.ones((len(groups), 1)), subjects)
 
 
+class Limits(NamedTuple):
+    """What is known beforehand of a statistic whose best value is 1."""
+
+    lowest: float
+    chance_variance: float  # its variance halfway between the bounds, as for scores that know nothing
+
+
 @dataclass(frozen=True)
 class Outcome(ABC):
     """The outcome of some samples. A model gives each sample one score for each of the outcome's `targets`."""
@@ -55,6 +62,11 @@ class Outcome(ABC):
     @abstractmethod
     def predicts(self) -> str:
         """What a model of this outcome gives, as in "the probability of CRC"."""
+
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """What a good model does, as in "tells CRC from control"."""
 
     def take(self, rows: np.ndarray) -> Self:
         """The outcome of some of the samples."""
@@ -103,6 +115,10 @@ class Outcome(ABC):
     @abstractmethod
     def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
         """Each of `statistic_names`, for each draw."""
+
+    @abstractmethod
+    def limits(self, groups: np.ndarray) -> dict[str, Limits]:
+        """Of each statistic that has bounds, for independent samples that are compared within these groups."""
 
     @abstractmethod
     def calibration(self, scores: np.ndarray) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from glassbiome.data.metrics import Pairs, rank_correlation, ratio
-from glassbiome.data.outcome import Comparison, Outcome, Target
+from glassbiome.data.outcome import Comparison, Limits, Outcome, Target
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
 SPECIFICITY = 0.9  # at which sensitivity is reported
@@ -50,6 +50,10 @@ class TwoClasses(_Classes, Target):
         return f"the probability of {self.names[1]}"
 
     @property
+    def task(self) -> str:
+        return f"tells {self.names[1]} from {self.names[0]}"
+
+    @property
     def cases(self) -> np.ndarray:
         return self.values == 1
 
@@ -87,6 +91,13 @@ class TwoClasses(_Classes, Target):
     def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
         pairs = self._pairs(scores, comparison)
         return {"auroc": pairs.auroc(), "sensitivity": pairs.sensitivity(SPECIFICITY)}
+
+    def limits(self, groups: np.ndarray) -> dict[str, Limits]:
+        """The AUROC varies as Mann and Whitney's statistic does, and the sensitivity as a share of the cases."""
+        cases, samples = np.bincount(groups, self.cases), np.bincount(groups)
+        pairs = cases * (samples - cases)
+        variance = pairs @ (samples + 1) / 12 / pairs.sum() ** 2 if pairs.any() else np.inf
+        return {"auroc": Limits(0, variance), "sensitivity": Limits(0, 0.25 / max(cases.sum(), 1))}
 
     def calibration(self, scores: np.ndarray) -> dict[str, float]:
         """A slope of 1 is ideal, and above it probabilities are too timid. It is undefined if the classes lie apart."""
@@ -126,6 +137,10 @@ class SeveralClasses(_Classes):
         return f"the probabilities of {', '.join(self.names)}"
 
     @property
+    def task(self) -> str:
+        return f"tells {', '.join(self.names[:-1])} and {self.names[-1]} apart"
+
+    @property
     def targets(self) -> dict[str, Target]:
         return {
             name: TwoClasses(np.where(self.known, self.values == position, np.nan), ("the rest", name))
@@ -152,6 +167,16 @@ class SeveralClasses(_Classes):
     def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
         each = [target.statistics(own, comparison) for target, own in self.class_scores(scores).values()]
         return {name: _mean(found[name] for found in each) for name in self.statistic_names}
+
+    def limits(self, groups: np.ndarray) -> dict[str, Limits]:
+        """The last class's figure follows from the others', so a mean of k figures varies as one of k - 1 would."""
+        each = [target.limits(groups) for target in self.targets.values()]
+        each = [limits for limits in each if np.isfinite(limits["auroc"].chance_variance)] or each
+        independent = max(len(each) - 1, 1)
+        return {
+            name: Limits(0, float(np.mean([limits[name].chance_variance for limits in each])) / independent)
+            for name in self.statistic_names
+        }
 
     def calibration(self, scores: np.ndarray) -> dict[str, float]:
         truth = self.values[:, None] == np.arange(len(self.names))
@@ -191,6 +216,10 @@ class Number(Target):
     @property
     def predicts(self) -> str:
         return f"the prediction of {self.names[0]}"
+
+    @property
+    def task(self) -> str:
+        return f"predicts {self.names[0]}"
 
     @property
     def strata(self) -> np.ndarray:
@@ -237,6 +266,9 @@ class Number(Target):
             "r2": 1 - ratio(errors**2 @ weights / self.scale**2, spread / self.scale**2),
             "mae": ratio(np.abs(errors) @ weights, total),
         }
+
+    def limits(self, groups: np.ndarray) -> dict[str, Limits]:
+        return {"spearman": Limits(-1, 1 / max(len(groups) - len(np.unique(groups)), 1))}
 
     def calibration(self, scores: np.ndarray) -> dict[str, float]:
         return _calibration(self, scores[:, 0], has_slope=scores.min() < scores.max())

@@ -27,7 +27,7 @@ class Roster:
         self.cohort_names, self.cohorts = np.unique(self.sheet["cohort"].to_numpy(object), return_inverse=True)
         self.subjects = np.unique(self.sheet["subject"].to_numpy(object), return_inverse=True)[1]
         self.outcome = KINDS[outcome["kind"]].from_sheet(outcome["names"], self.conditions, self.sheet["role"])
-        self.external_cohorts = list(external_cohorts)
+        self._about_outcome, self.external_cohorts = dict(outcome), list(external_cohorts)
         self.external = self.sheet["cohort"].isin(self.external_cohorts).to_numpy()
         self.trainable = self.outcome.known & ~self.shares_subject(self.external)
 
@@ -39,7 +39,7 @@ class Roster:
 
     def save(self, path: str | Path) -> None:
         content = {
-            "outcome": {"kind": self.outcome.kind, "names": self.outcome.names},
+            "outcome": self._about_outcome,
             "external_cohorts": self.external_cohorts,
             "sheet": self.sheet.to_dict("list"),
         }
@@ -47,6 +47,10 @@ class Roster:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    def with_subjects(self, subjects: pd.Series) -> Self:
+        """The same samples, grouped into other subjects."""
+        return type(self)(self.sheet.assign(subject=subjects), self._about_outcome, self.external_cohorts)
 
     def dataset(self, inputs: Inputs) -> Dataset:
         """These samples with their `inputs`, whose rows are in the same order."""

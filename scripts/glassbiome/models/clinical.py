@@ -11,7 +11,8 @@ from glassbiome.data.training import Fit
 from glassbiome.models.additive import AdditiveModel
 
 MOST_LEVELS = 20  # of a category; rarer ones count as missing
-KNOTS = np.linspace(0, 1, 11)  # the quantiles at which a number's curve may bend
+# The quantiles at which a number's curve may bend. The extremes are left out: each is one person's own value.
+KNOTS = np.linspace(0, 1, 11).clip(0.02, 0.98)
 # Ridge penalties, each 1 / the variance of a prior, in units of the score's scale.
 TREND_PENALTY = 2.0  # a standard deviation of a number may well move the score by 0.7
 BEND_PENALTY = 16.0  # but a tenth of its range seldom departs from that trend by over 0.25

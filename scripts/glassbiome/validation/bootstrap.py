@@ -1,6 +1,6 @@
 """The bootstrap of subjects, which gives every statistic of held-out scores its interval."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,22 +8,24 @@ import pandas as pd
 from glassbiome.data.metrics import subgroups
 from glassbiome.data.outcome import Comparison, Outcome
 from glassbiome.data.roster import Roster
+from glassbiome.validation.estimate import Estimate
 from glassbiome.validation.held_out import score_matrix
 from glassbiome.validation.splits import named_rng
 
-Draws = np.ndarray  # a statistic on the data themselves, then on each bootstrap draw
+Measure = Callable[[Outcome, np.ndarray, Comparison], dict[str, np.ndarray]]
 
 
 class Bootstrap:
     """Subjects drawn with replacement within cohort and label.
 
     Every model is judged on the same draws, so the difference of two statistics is paired. The intervals cover the
-    choice of subjects in these cohorts, not the choice of cohorts.
+    choice of subjects in these cohorts, not the choice of cohorts. Only samples that one fit scored are compared with
+    each other, since different fits' scores need not agree.
     """
 
     def __init__(self, roster: Roster, draws: int = 1000, seed: int = 0) -> None:
         self.roster = roster
-        label = roster.sheet["condition"] if roster.outcome.has_classes else ""
+        label = roster.outcome.labels if roster.outcome.has_classes else ""
         people = roster.sheet.assign(label=label).groupby(roster.subjects)
         kinds = people["cohort"].min() + "/" + people["label"].min() + "/" + people["label"].max()
         self._counts = np.ones((len(kinds), draws + 1), np.uint8)
@@ -31,41 +33,47 @@ class Bootstrap:
             rng = named_rng(seed, str(kind))
             self._counts[members, 1:] = rng.multinomial(len(members), [1 / len(members)] * len(members), draws).T
 
-    def statistics(self, scores: pd.DataFrame, outcome: Outcome | None = None) -> dict[str, Draws]:
-        """All the outcome's statistics. Only samples that one fit scored are compared with each other.
+    def statistics(self, scores: pd.DataFrame, outcome: Outcome | None = None) -> dict[str, Estimate]:
+        """All the outcome's statistics, across people. `outcome` is for scores of another than the study's."""
+        outcome = outcome or self.roster.outcome
+        return self._apply(type(outcome).statistics, outcome, scores, np.zeros(len(self.roster), int))
 
-        Pooling the folds' scores instead would compare the intercepts of different fits.
-        """
-        judged, matrix = (outcome or self.roster.outcome).with_values(scores["value"].to_numpy()), score_matrix(scores)
-        return self._apply(lambda comparison: judged.statistics(matrix, comparison), scores, scores["split"].to_numpy())
-
-    def metric(self, scores: pd.DataFrame, strata: np.ndarray | None = None) -> Draws:
+    def metric(self, scores: pd.DataFrame, strata: np.ndarray | None = None) -> Estimate:
         """The outcome's metric alone. With a stratum for each of the roster's samples, comparisons stay within it."""
-        judged, matrix = self.roster.outcome.with_values(scores["value"].to_numpy()), score_matrix(scores)
-        groups = scores["split"].to_numpy()
-        groups = groups if strata is None else subgroups(groups, strata[scores["row"]])
-        return self._apply(lambda comparison: {"": judged.metric(matrix, comparison)}, scores, groups)[""]
+        strata = np.zeros(len(self.roster), int) if strata is None else strata
+        return next(iter(self._apply(_metric_alone, self.roster.outcome, scores, strata).values()))
 
-    def interval(self, draws: Draws, name: str | None = None) -> dict[str, float]:
+    def within_person(self, scores: pd.DataFrame) -> Estimate:
+        """The metric of comparisons between one person's own samples."""
+        found = self._apply(_metric_alone, self.roster.outcome, scores, self.roster.subjects, across_people=False)
+        return next(iter(found.values()))
+
+    def interval(self, estimate: Estimate, name: str | None = None) -> dict[str, float]:
         """The statistic and its 95% interval, as columns. The metric's bounds are `ci_low` and `ci_high`."""
         metric = self.roster.outcome.metric_name
-        resampled, name = draws[1:][~np.isnan(draws[1:])], name or metric
-        low, high = np.percentile(resampled, [2.5, 97.5]) if len(resampled) else (np.nan, np.nan)
-        return dict(zip(interval_columns(name, metric), (draws[0], low, high), strict=True))
+        return dict(zip(interval_columns(name or metric, metric), (estimate.value, *estimate.interval()), strict=True))
 
-    def intervals(self, statistics: Mapping[str, Draws]) -> dict[str, float]:
+    def intervals(self, statistics: Mapping[str, Estimate]) -> dict[str, float]:
         """The columns of several statistics."""
-        return {key: value for name, draws in statistics.items() for key, value in self.interval(draws, name).items()}
+        return {key: value for name, each in statistics.items() for key, value in self.interval(each, name).items()}
 
     def _apply(
-        self, measure: Callable[[Comparison], dict[str, np.ndarray]], scores: pd.DataFrame, groups: np.ndarray
-    ) -> dict[str, Draws]:
-        subjects, step = self.roster.subjects[scores["row"]], max(1, 2**19 // max(1, len(scores)))
-        pieces = [
-            measure(Comparison(groups, self._counts[subjects, start : start + step].astype(float)))
-            for start in range(0, self._counts.shape[1], step)
-        ]
-        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+        self, measure: Measure, outcome: Outcome, scores: pd.DataFrame, strata: np.ndarray, across_people: bool = True
+    ) -> dict[str, Estimate]:
+        rows, splits, matrix = scores["row"].to_numpy(), scores["split"].to_numpy(), score_matrix(scores)
+        outcome, subjects = outcome.with_values(scores["value"].to_numpy()), self.roster.subjects[rows]
+        groups, step = subgroups(splits, strata[rows]), max(1, 2**19 // max(1, len(scores)))
+        pieces = []
+        for start in range(0, self._counts.shape[1], step):
+            weights = self._counts[subjects, start : start + step].astype(float)
+            pieces.append(measure(outcome, matrix, Comparison(groups, weights, subjects if across_people else None)))
+        # Repeated samples of a person with one outcome are as one, and so are repeated scores of a sample.
+        once = ~pd.DataFrame({"subject": subjects, "value": outcome.values, "stratum": strata[rows]}).duplicated()
+        limits, fits = outcome.take(once.to_numpy()).limits(strata[rows][once]), frozenset(splits.tolist())
+        return {
+            name: Estimate(np.concatenate([piece[name] for piece in pieces]), fits, limits.get(name))
+            for name in pieces[0]
+        }
 
 
 def interval_columns(name: str, metric: str = "") -> list[str]:
@@ -74,7 +82,5 @@ def interval_columns(name: str, metric: str = "") -> list[str]:
     return [name, f"{prefix}_low", f"{prefix}_high"]
 
 
-def average(statistics: Iterable[Draws]) -> Draws:
-    """The mean of those that are defined."""
-    defined = [draws for draws in statistics if not np.isnan(draws[0])]
-    return np.mean(defined, axis=0) if defined else np.full(1, np.nan)
+def _metric_alone(outcome: Outcome, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
+    return {outcome.metric_name: outcome.metric(scores, comparison)}

@@ -1,12 +1,36 @@
 """What else is known of each sample, besides its outcome: how it was sequenced, and the columns of the sheet."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from glassbiome.data.clinical import Clinical
 from glassbiome.data.dataset import Inputs
+from glassbiome.data.giveaways import ONE_OUTCOME, gives_away
 from glassbiome.data.roster import Roster
+from glassbiome.spelling import fold
 
 MOST_CODES = 24  # whole numbers with no more distinct values than this may be the codes of batches
+# Words in the name of a column that describes the disease, and in the value that such a column gives healthy people.
+_DISEASE = re.compile(
+    r"disease|diagnos|subtype|stag(e|ing)|status|severity|grade|phenotype|condition|label|class|group|outcome|case"
+    r"|tnm|ajcc|tumou?r|cancer|histolog|patholog",
+    re.IGNORECASE,
+)
+_DATE_FORMATS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d.%m.%Y",
+    "%d-%m-%Y",
+    "%d-%b-%Y",
+    "%d/%m/%y",
+    "%m/%d/%y",
+)
+_LABORATORY = re.compile(r"batch|plate|run|lane|kit|seq|extract|librar|cent(er|re)|site", re.IGNORECASE)
+_HEALTHY = re.compile(r"\b(healthy|controls?|normal|none)\b", re.IGNORECASE)
 STRATUM_SIZE = 12  # about how many samples of a cohort share a stratum of a number
 
 
@@ -34,10 +58,43 @@ def strata_of(factor: pd.Series, roster: Roster) -> np.ndarray:
 
     The samples that lack a value form one more stratum.
     """
+    factor = _dates_as_numbers(factor)
     if pd.api.types.is_numeric_dtype(factor) and not _are_codes(factor.dropna()):
         cohorts = factor.groupby(roster.cohorts)
         factor = np.ceil(cohorts.rank(pct=True) * np.clip(cohorts.transform("count") // STRATUM_SIZE, 3, 10))
     return pd.factorize(factor, use_na_sentinel=False)[0]
+
+
+def restates_outcome(column: pd.Series, roster: Roster) -> str | None:
+    """Why a column is taken to restate the outcome or follow from it, as a subtype or a stage does; or None.
+
+    A batch that holds one class only gives the outcome away too, so the numbers alone cannot tell. Without a sign in
+    its name or values, such a column stays a possible confounder, and the user is asked.
+    """
+    name, (values,) = str(column.name), Clinical.of(column.to_frame()).columns.values()
+    found = gives_away(values, roster.outcome)
+    if not found or _LABORATORY.search(name):
+        return None
+    if found == ONE_OUTCOME:
+        return "It is recorded for one outcome only, so it follows from that outcome."
+    labels = {fold(label) for label in (*roster.outcome.names, *roster.conditions[roster.outcome.known])}
+    texts = [name, *(column.dropna().unique() if values.dtype == object else [])]
+    words = {fold(word) for text in map(str, texts) for word in (text, *re.split(r"[\W_]+", text))}
+    if _DISEASE.search(name) or any(map(_HEALTHY.search, map(str, texts))) or words & labels - {""}:
+        return "It gives the outcome away, and its name or values describe the outcome."
+    return None
+
+
+def _dates_as_numbers(factor: pd.Series) -> pd.Series:
+    """Nearly every sample may have a date of its own, and yet all cases were collected first."""
+    if pd.api.types.is_numeric_dtype(factor) or factor.nunique() <= MOST_CODES:
+        return factor
+    if not factor.dropna().astype(str).str.match(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}").all():
+        return factor
+    # Day and month may come either way round; the way under which more cells are dates is the right one.
+    readings = [pd.to_datetime(factor, errors="coerce", format=form, exact=False) for form in _DATE_FORMATS]
+    dates = max(readings, key=pd.Series.count)
+    return dates.rank() if dates.count() == factor.count() else factor
 
 
 def _are_codes(numbers: pd.Series) -> bool:

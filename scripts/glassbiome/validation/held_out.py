@@ -14,6 +14,7 @@ from glassbiome.data.outcome import Comparison
 from glassbiome.data.roster import Roster
 from glassbiome.tables.tsv import write_tsv
 
+MAIN_SCHEMES = ("lopo", "external", "cv")  # in the order in which they speak for new patients
 _FRAMES = ("fits", "scores", "relevances")
 
 
@@ -84,12 +85,17 @@ def mean_metrics(results: HeldOut, samples: Roster | Dataset) -> pd.Series:
     scores = results.scores[results.scores["value"].notna()]
     splits, rows, matrix = scores["split"].to_numpy(), scores["row"].to_numpy(), score_matrix(scores)
     repeats = results.fits.set_index("split")["repeat"].loc[splits].to_numpy()
-    outcome = samples.outcome.with_values(scores["value"].to_numpy())
+    outcome, subjects = samples.outcome.with_values(scores["value"].to_numpy()), samples.subjects[rows]
     found = [
-        (repeats[at[0]], outcome.take(at).metric(matrix[at], Comparison.within(splits[at]))[0])
+        (repeats[at[0]], outcome.take(at).metric(matrix[at], Comparison.within(splits[at], subjects[at]))[0])
         for at in map(np.asarray, scores.groupby([repeats, samples.cohorts[rows]]).indices.values())
     ]
     return pd.DataFrame(found, columns=["repeat", "metric"]).groupby("repeat")["metric"].mean().dropna()
+
+
+def main_scheme(results: HeldOut, roster: Roster) -> str | None:
+    """The first of `MAIN_SCHEMES` under which the model could be judged, whatever its result."""
+    return next((scheme for scheme in MAIN_SCHEMES if len(mean_metrics(results.only(scheme, repeat=0), roster))), None)
 
 
 def write_analysis(rows: Iterable[dict] | Iterable[pd.DataFrame], columns: Sequence[str], path: str | Path) -> None:

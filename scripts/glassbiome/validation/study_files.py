@@ -1,6 +1,6 @@
 """The files of the rules that read several profiles and combinations at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -45,7 +45,7 @@ class StudyFiles:
         position = self.names.index(name)
         return read_splits(self.files["index"][position], self.files["members"][position], self.roster)[0]
 
-    def factors(self, name: str, columns: Sequence[str]) -> pd.DataFrame:
+    def factors(self, name: str, columns: Iterable[str]) -> pd.DataFrame:
         """Samples x factors: those that were measured, and the sheet's `columns` that the model does not read."""
         qc = read_tsv(self.files["qc"]) if self.files.get("qc") else None
         measured = measured_factors(self.inputs(name), self.roster, self.columns, qc)

@@ -12,7 +12,8 @@ import pandas as pd
 from glassbiome.data.dataset import CLINICAL, Inputs
 from glassbiome.data.roster import Roster
 from glassbiome.notes import note
-from glassbiome.validation.bootstrap import Bootstrap, Draws, average, interval_columns
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.estimate import Estimate, average
 from glassbiome.validation.held_out import HeldOut, by_cohort, write_analysis
 from glassbiome.validation.runner import Runner
 from glassbiome.validation.splits import Split
@@ -78,11 +79,11 @@ def _tested(results: HeldOut, fair: Mapping[int, Split]) -> pd.DataFrame:
 
 
 def _compare(together: pd.DataFrame, alone: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[dict]:
-    cohorts: dict[str, dict[str, Draws]] = {}
+    cohorts: dict[str, dict[str, Estimate]] = {}
     samples = {}
     for cohort, scores in by_cohort(together.merge(alone[[*_PLACE, "row"]]), bootstrap.roster):
         both, one = bootstrap.metric(scores), bootstrap.metric(scores[[*_PLACE, "row"]].merge(alone))
-        if not np.isnan(both[0]):
+        if both.defined:
             cohorts[cohort], samples[cohort] = (
                 {"together": both, "alone": one, "gain": both - one},
                 scores["row"].nunique(),

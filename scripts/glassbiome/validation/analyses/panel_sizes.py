@@ -6,7 +6,8 @@ from typing import Any
 from glassbiome.data.dataset import Inputs
 from glassbiome.models.ebm import EBMLearner
 from glassbiome.models.shapes.sharing import sharing_learners
-from glassbiome.validation.bootstrap import Bootstrap, average, interval_columns
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.estimate import average
 from glassbiome.validation.held_out import by_cohort, write_analysis
 from glassbiome.validation.runner import Runner
 from glassbiome.validation.splits import Split

@@ -9,11 +9,13 @@ import pandas as pd
 
 from glassbiome.data.outcome import Comparison, Outcome, Target
 from glassbiome.data.roster import Roster
-from glassbiome.validation.bootstrap import Bootstrap, Draws, average, interval_columns
-from glassbiome.validation.held_out import HeldOut, by_cohort, score_matrix, with_scores, write_analysis
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.estimate import Estimate, average
+from glassbiome.validation.held_out import HeldOut, by_cohort, mean_metrics, score_matrix, with_scores, write_analysis
 
 SCHEMES = ("cv", "cross", "lopo", "external", "olopo")
 REFERENCE = "forest"
+FEWEST_SHUFFLES = 19  # whose variance is sure enough to widen an interval
 _KEY = ["profile", "model", "scheme"]
 
 
@@ -24,11 +26,11 @@ class Cell:
     train: str
     test: str
     scores: pd.DataFrame
-    statistics: dict[str, Draws]
+    statistics: dict[str, Estimate]
 
     @property
     def defined(self) -> bool:
-        return not np.isnan(next(iter(self.statistics.values()))[0])
+        return next(iter(self.statistics.values())).defined
 
 
 def table_columns(outcome: Outcome) -> dict[str, list[str]]:
@@ -38,7 +40,7 @@ def table_columns(outcome: Outcome) -> dict[str, list[str]]:
     measures = [*statistics, *interval_columns("vs_forest"), *outcome.calibration_names]
     held_out = ["split", "repeat", "fold", "train", "sample", "cohort", "condition"]
     columns = {
-        "metrics": ["train", "test", *measures, *nobody.counts()],
+        "metrics": ["train", "test", *measures, *nobody.counts(), "subjects"],
         "summary": [*measures, "lowest", "highest", "tests"],
         "by_class": ["class", "train", "test", *statistics, "cases", "controls"],
         "roc": ["test", "class", "false_positive_rate", "true_positive_rate"],
@@ -59,21 +61,23 @@ def score_models(everything: Sequence[HeldOut], bootstrap: Bootstrap, outputs: M
         rows["predictions"].append(_predictions(results, bootstrap.roster))
         for scheme in SCHEMES:
             key: dict[str, Any] = results.key | {"scheme": scheme, "optimistic": scheme == "olopo"}
-            for name, frame in scheme_tables(results.only(scheme), reference, bootstrap, curves=scheme != "cross"):
+            shuffled = mean_metrics(results.only(f"permutation_{scheme}"), bootstrap.roster).drop(0, errors="ignore")
+            spread = shuffled.var() if len(shuffled) >= FEWEST_SHUFFLES else 0
+            for name, frame in scheme_tables(results.only(scheme), reference, bootstrap, scheme != "cross", spread):
                 rows[name].append(frame.assign(**key))
     for name, frames in rows.items():
         write_analysis(frames, columns[name], outputs[name])
 
 
 def scheme_tables(
-    results: HeldOut, reference: HeldOut | None, bootstrap: Bootstrap, curves: bool = True
+    results: HeldOut, reference: HeldOut | None, bootstrap: Bootstrap, curves: bool = True, chance_variance: float = 0
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The rows that the fits of one scheme give to each table."""
+    """The rows that the fits of one scheme give to each table. `chance_variance` is that of shuffled outcomes."""
     outcome, cells = bootstrap.roster.outcome, list(_cells(results, reference, bootstrap))
     if not cells:
         return
     yield "metrics", pd.DataFrame([_describe(cell, outcome, bootstrap) for cell in cells])
-    yield "summary", pd.DataFrame([_summarise(cells, outcome, bootstrap)])
+    yield "summary", pd.DataFrame([_summarise(cells, outcome, bootstrap, chance_variance)])
     judged = [("", outcome, cells)]
     for name, target, own in _by_class(cells, bootstrap):
         mean = {"train": "", "test": ""} | _summarise(own, target, bootstrap)
@@ -121,22 +125,24 @@ def _judged(outcome: Outcome, scores: pd.DataFrame) -> Outcome:
     return outcome.with_values(scores["value"].to_numpy())
 
 
-def _measures(statistics: Mapping[str, Draws], scores: pd.DataFrame, outcome: Outcome, bootstrap: Bootstrap) -> dict:
+def _measures(statistics: Mapping[str, Estimate], scores: pd.DataFrame, outcome: Outcome, bootstrap: Bootstrap) -> dict:
     return bootstrap.intervals(statistics) | _judged(outcome, scores).calibration(score_matrix(scores))
 
 
 def _describe(cell: Cell, outcome: Outcome, bootstrap: Bootstrap) -> dict[str, Any]:
     counts = _judged(outcome, cell.scores.drop_duplicates("row")).counts()
+    counts["subjects"] = len(np.unique(bootstrap.roster.subjects[cell.scores["row"]]))
     return (
         {"train": cell.train, "test": cell.test} | counts | _measures(cell.statistics, cell.scores, outcome, bootstrap)
     )
 
 
-def _summarise(cells: list[Cell], outcome: Outcome, bootstrap: Bootstrap) -> dict[str, Any]:
+def _summarise(cells: list[Cell], outcome: Outcome, bootstrap: Bootstrap, chance_variance: float = 0) -> dict[str, Any]:
     """Each cohort counts once in the means, and each score once in the calibration."""
     names = dict.fromkeys(name for cell in cells for name in cell.statistics)
     means = {name: average(cell.statistics[name] for cell in cells if name in cell.statistics) for name in names}
-    metrics = pd.Series([cell.statistics[outcome.metric_name][0] for cell in cells])
+    means[outcome.metric_name] = means[outcome.metric_name].at_least(chance_variance)
+    metrics = pd.Series([cell.statistics[outcome.metric_name].value for cell in cells])
     spread = {"lowest": metrics.min(), "highest": metrics.max(), "tests": metrics.count()}
     return _measures(means, pd.concat(cell.scores for cell in cells), outcome, bootstrap) | spread
 

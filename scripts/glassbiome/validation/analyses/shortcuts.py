@@ -10,7 +10,8 @@ from glassbiome.data.clinical import Clinical
 from glassbiome.data.dataset import Inputs
 from glassbiome.notes import note
 from glassbiome.validation.analyses.added_value import fair_tests
-from glassbiome.validation.bootstrap import Bootstrap, Draws, average, interval_columns
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.estimate import Estimate, average
 from glassbiome.validation.factors import strata_of
 from glassbiome.validation.held_out import HeldOut, by_cohort, score_matrix, with_scores, write_analysis
 from glassbiome.validation.runner import Runner
@@ -62,7 +63,7 @@ def compare_with_factors(
                 name: (scores, metric)
                 for name, scores in by_cohort(alone.only(scheme).scores, roster)
                 if factors[names].iloc[scores["row"]].nunique().max() > 1
-                and not np.isnan((metric := bootstrap.metric(scores))[0])
+                and (metric := bootstrap.metric(scores)).defined
             }
             for results in models:
                 if found := {name: _compare(results, *own, strata, bootstrap) for name, own in cohorts.items()}:
@@ -70,10 +71,8 @@ def compare_with_factors(
 
 
 def _note_unchecked(factors: pd.DataFrame, checked: set[tuple[str, str]], schemes: set[str]) -> None:
-    for factor, values in factors.items():
-        if values.nunique() < 2:
-            note(f"{factor!r} could not be checked as a shortcut: it has only one value.", analysis="shortcuts")
-        elif missed := [scheme for scheme in SCHEMES if scheme in schemes and (factor, scheme) not in checked]:
+    for factor in factors.columns:
+        if missed := [scheme for scheme in SCHEMES if scheme in schemes and (factor, scheme) not in checked]:
             note(
                 f"{factor!r} could not be checked as a shortcut under {' or '.join(missed)}: in no split does it vary "
                 "among both the training and the test samples.",
@@ -82,8 +81,8 @@ def _note_unchecked(factors: pd.DataFrame, checked: set[tuple[str, str]], scheme
 
 
 def _compare(
-    results: HeldOut, by_factor: pd.DataFrame, alone: Draws, strata: np.ndarray | None, bootstrap: Bootstrap
-) -> dict[str, Draws]:
+    results: HeldOut, by_factor: pd.DataFrame, alone: Estimate, strata: np.ndarray | None, bootstrap: Bootstrap
+) -> dict[str, Estimate]:
     """Model and factor together are the sum of their scores, as for two independent tests. Nothing more is fitted."""
     scores = by_factor[["split", "row"]].merge(results.scores)
     together = bootstrap.metric(with_scores(scores, score_matrix(scores) + score_matrix(by_factor)))
@@ -91,8 +90,8 @@ def _compare(
     return found if strata is None else found | {"within_strata": bootstrap.metric(scores, strata)}
 
 
-def _rows(key: Mapping[str, str], cohorts: dict[str, dict[str, Draws]], bootstrap: Bootstrap) -> Iterator[dict]:
+def _rows(key: Mapping[str, str], cohorts: dict[str, dict[str, Estimate]], bootstrap: Bootstrap) -> Iterator[dict]:
     means = {name: average(found[name] for found in cohorts.values()) for name in next(iter(cohorts.values()))}
     for cohort, found in ({"": means} | cohorts).items():
-        own = {f"model_{bootstrap.roster.outcome.metric_name}": found["model"][0]}
+        own = {f"model_{bootstrap.roster.outcome.metric_name}": found["model"].value}
         yield {**key, "cohort": cohort, "cohorts": 1 if cohort else len(cohorts)} | own | bootstrap.intervals(found)

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from glassbiome.data.roster import Roster
-from glassbiome.validation.bootstrap import Bootstrap, average
+from glassbiome.validation.bootstrap import Bootstrap
+from glassbiome.validation.estimate import average
 from glassbiome.validation.held_out import HeldOut, by_cohort, score_matrix, write_analysis
 
 ALPHA = 0.05

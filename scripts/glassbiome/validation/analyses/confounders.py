@@ -1,0 +1,134 @@
+"""Is a model reading something that merely follows the outcome, such as a batch? Every column of the sheet is checked.
+
+A column confounds a model if it follows the outcome, the model's scores follow it among samples of one outcome, and
+comparing only samples that agree in it takes the model's skill away.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from glassbiome.data.metrics import subgroups
+from glassbiome.data.roster import Roster
+from glassbiome.notes import note
+from glassbiome.spelling import fold
+from glassbiome.validation.bootstrap import Bootstrap, interval_columns
+from glassbiome.validation.estimate import Estimate, average
+from glassbiome.validation.factors import restates_outcome, strata_of
+from glassbiome.validation.held_out import HeldOut, by_cohort, main_scheme, score_matrix, write_analysis
+
+ALPHA = 0.05
+FEWEST_IN_LEVEL = 3  # people; a column whose levels are mostly smaller names samples, and groups nothing
+_DECLARED = "The config lists it under `outcome_columns`."
+DECISIVE = ("confounder", "inseparable")
+COLUMNS = ["profile", "model", "scheme", "column", "finding", "reason", "p_follows_outcome", "p_model_reads_it"]
+COLUMNS += ["overall", *interval_columns("within_strata"), "cohorts"]
+
+
+def check_confounders(
+    everything: Sequence[HeldOut],
+    factors: Mapping[str, pd.DataFrame],
+    declared: Mapping[str, Collection[str]],
+    bootstrap: Bootstrap,
+    path: str,
+) -> None:
+    """Write a finding for each model and column. `declared` has the config's `covariates` and `outcome_columns`."""
+    rows, roster = [], bootstrap.roster
+    for profile, frame in factors.items():
+        screened = {str(name): screen_column(column, roster, declared) for name, column in frame.items()}
+        for results in (each for each in everything if each.profile == profile):
+            if not (scheme := main_scheme(results, roster)):
+                continue
+            cohorts = dict(by_cohort(results.only(scheme).scores, roster))
+            overall = {name: bootstrap.metric(scores) for name, scores in cohorts.items()}
+            for name, found in screened.items():
+                if "finding" not in found:
+                    found = found | judge_column(cohorts, overall, strata_of(frame[name], roster), bootstrap)
+                rows.append(results.key | {"scheme": scheme, "column": name} | found)
+    write_analysis(rows, COLUMNS, path)
+    _note_findings(pd.DataFrame(rows, columns=COLUMNS), declared)
+
+
+def screen_column(column: pd.Series, roster: Roster, declared: Mapping[str, Collection[str]]) -> dict[str, Any]:
+    """The `finding` and its `reason`, if they can be told without a model."""
+    known = roster.outcome.known
+    strata, cohorts = strata_of(column, roster)[known], roster.cohorts[known]
+    if fold(str(column.name)) in map(fold, declared["outcome_columns"]):
+        return {"finding": "restates outcome", "reason": _DECLARED}
+    if len(np.unique(strata)) < 2 or (column[known].nunique() < 2 and column.name in declared["covariates"]):
+        return {"finding": "not checked", "reason": "It has only one value."}
+    if len(np.unique(subgroups(cohorts, strata))) == len(np.unique(cohorts)):
+        return {"finding": "same within cohorts", "reason": "Samples are compared only within their own cohort."}
+    people = pd.Series(roster.subjects[known]).groupby(strata).transform("nunique")
+    if not (people[column[known].notna().to_numpy()] >= FEWEST_IN_LEVEL).mean() >= 0.5:
+        return {"finding": "not checked", "reason": "Most of its values belong to one or two people, as IDs do."}
+    if column.name not in declared["covariates"] and (reason := restates_outcome(column, roster)):
+        return {"finding": "restates outcome", "reason": reason}
+    values = np.column_stack([target.values[known] for target in roster.outcome.targets.values()])
+    test = {"p_follows_outcome": p_strata_differ(values, strata, cohorts)}
+    if test["p_follows_outcome"] > ALPHA:
+        return test | {"finding": "unrelated", "reason": "It does not follow the outcome."}
+    return test
+
+
+def judge_column(
+    cohorts: Mapping[str, pd.DataFrame], overall: Mapping[str, Estimate], strata: np.ndarray, bootstrap: Bootstrap
+) -> dict[str, Any]:
+    """The finding for a column that follows the outcome, from each cohort's held-out scores."""
+    roster, chance = bootstrap.roster, bootstrap.roster.outcome.chance
+    found = {name: bootstrap.metric(scores, strata) for name, scores in cohorts.items()}
+    comparable = [name for name, each in found.items() if each.defined]
+    within, own = average(found.values()), average(overall[name] for name in comparable)
+    scores = pd.concat(cohorts.values()).groupby("row", as_index=False).mean()
+    rows = scores["row"].to_numpy()
+    alike = subgroups(roster.cohorts[rows], strata_of(pd.Series(roster.outcome.values), roster)[rows])
+    reads = p_strata_differ(score_matrix(scores), strata[rows], alike)
+    figures = {"p_model_reads_it": reads, "overall": own.value, "cohorts": len(comparable)}
+    figures |= bootstrap.interval(within, "within_strata")
+    # Comparing within strata widens the interval, so one that reaches chance counts only if some skill is lost too.
+    least_kept = 1 / 2 if within.interval()[0] > chance else 3 / 4
+    if within.value - chance >= least_kept * (own.value - chance):
+        finding = "cleared", "It follows the outcome, but the model keeps its skill among samples that agree in it."
+    elif not average(overall.values()).interval()[0] > chance:
+        finding = "cleared", "It follows the outcome, but the model has no clear skill for it to explain."
+    elif not comparable or np.isnan(reads):
+        finding = "inseparable", "It follows the outcome so closely that the two cannot be told apart."
+    elif reads > ALPHA:
+        finding = "cleared", "It follows the outcome, but among samples of one outcome the scores do not follow it."
+    else:
+        finding = "confounder", "It follows the outcome, the model reads it, and without it little skill is shown."
+    return figures | dict(zip(("finding", "reason"), finding, strict=True))
+
+
+def p_strata_differ(values: np.ndarray, strata: np.ndarray, groups: np.ndarray) -> float:
+    """The F test of strata within groups, for the strongest column of `values`, with Bonferroni's correction.
+
+    It is NaN if no group holds two strata.
+    """
+    cells, frame = subgroups(groups, strata), pd.DataFrame(values)
+    between, within = len(np.unique(cells)) - len(np.unique(groups)), len(cells) - len(np.unique(cells))
+    if not (between and within):
+        return np.nan
+    total, noise = (((frame - frame.groupby(codes).transform("mean")) ** 2).sum() for codes in (groups, cells))
+    ratio = np.maximum(total - noise, 0) / between / (np.maximum(noise, 1e-12 * total + 1e-300) / within)
+    return float(min(1, fdtrc(between, within, ratio.max()) * len(ratio)))
+
+
+def _note_findings(table: pd.DataFrame, declared: Mapping[str, Collection[str]]) -> None:
+    advice = "If it only restates the outcome or results from it, list it under `outcome_columns` in the config."
+    for row in table.drop_duplicates(["column", "finding"]).to_dict("records"):
+        name, finding, reason = row["column"], row["finding"], row["reason"]
+        if finding in DECISIVE:
+            note(f"The column {name!r} may be a confounder. {reason} {advice}", analysis="confounders")
+        elif finding == "not checked" and name in declared["covariates"]:
+            note(f"The column {name!r} could not be checked as a confounder. {reason}", analysis="confounders")
+    guessed = table[(table["finding"] == "restates outcome") & (table["reason"] != _DECLARED)]
+    if names := ", ".join(map(repr, guessed["column"].unique())):
+        note(
+            f"These columns were taken to restate the outcome, and not to be confounders: {names}. List any that is "
+            "one, such as a batch, under `covariates`.",
+            analysis="confounders",
+        )

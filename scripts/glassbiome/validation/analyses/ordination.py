@@ -1,0 +1,50 @@
+"""An ordination of each profile, and how much of its variation the cohorts and the outcome explain.
+
+It is a principal-component analysis of the square roots of the shares, so that distances are Hellinger's.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.roster import Roster
+from glassbiome.validation.held_out import write_analysis
+from glassbiome.validation.repeats import most_variable
+
+AXES = ["axis_1", "axis_2"]
+
+
+def ordinate(profiles: Mapping[str, Abundances], roster: Roster, points: str, variance: str) -> None:
+    """Write each sample's place, and the share of the variance along each axis and due to cohort and outcome."""
+    places, shares = [], []
+    for name, table in profiles.items():
+        rows = np.flatnonzero(table.present)
+        roots = np.sqrt(table.take(rows, most_variable(table, rows, power=0.5)), dtype=np.float64)
+        if min(roots.shape) <= len(AXES):
+            continue
+        roots -= roots.mean(axis=0)
+        directions, sizes, _ = randomized_svd(roots, len(AXES), random_state=0)
+        sheet = roster.sheet.loc[rows, ["sample", "cohort", "condition"]]
+        places.append(sheet.assign(profile=name, **dict(zip(AXES, (directions * sizes).T, strict=True))))
+        found = [{"source": axis, "share": size**2 / (roots**2).sum()} for axis, size in zip(AXES, sizes, strict=True)]
+        known = roster.outcome.known[rows]
+        found += explained_shares(roots[known], rows[known], roster)
+        shares += [{"profile": name} | row for row in found]
+    write_analysis(places, ["profile", "sample", "cohort", "condition", *AXES], points)
+    write_analysis(shares, ["profile", "source", "share", "by_chance"], variance)
+
+
+def explained_shares(values: np.ndarray, rows: np.ndarray, roster: Roster) -> list[dict]:
+    """PERMANOVA's R² of the cohorts, and then of the outcome within them, beside what as many random terms explain."""
+    values = values - values.mean(axis=0)
+    cohorts = roster.cohorts[rows, None] == np.unique(roster.cohorts[rows])
+    outcomes = np.column_stack([target.values[rows] / target.scale for target in roster.outcome.targets.values()])
+    found, explained, terms = [], 0.0, 1
+    for source, design in (("cohort", cohorts), ("outcome", np.hstack([cohorts, outcomes]))):
+        coefficients, _, rank, _ = np.linalg.lstsq(design.astype(float), values, rcond=1e-9)
+        share = ((design @ coefficients) ** 2).sum() / (values**2).sum()
+        found.append({"source": source, "share": share - explained, "by_chance": (rank - terms) / (len(rows) - 1)})
+        explained, terms = share, int(rank)
+    return found

@@ -1,0 +1,107 @@
+"""results/summary.json: the study's answer, with the figures that it rests on."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from glassbiome.data.roster import Roster
+from glassbiome.tables.tsv import read_tsv
+from glassbiome.validation.analyses.confounders import DECISIVE
+from glassbiome.validation.held_out import MAIN_SCHEMES
+from glassbiome.validation.verdict import ALPHA, Evidence, judge
+
+FORMAT = 1
+DISAGREEING_FEATURES = 5
+
+
+def write_summary(roster: Roster, primary: Mapping[str, str], files: Mapping[str, Any], path: str) -> None:
+    """`primary` has the profile and the model, which were fixed before any result. `files` are the rule's inputs."""
+    text = json.dumps(_plain(summarise(roster, primary, files)), indent=2, ensure_ascii=False, allow_nan=False)
+    Path(path).write_text(text + "\n", encoding="utf-8")
+
+
+def summarise(roster: Roster, primary: Mapping[str, str], files: Mapping[str, Any]) -> dict[str, Any]:
+    outcome, metric = roster.outcome, roster.outcome.metric_name
+
+    def table(name: str, **equal: object) -> pd.DataFrame:
+        rows = read_tsv(files[name], ["model", "scheme", "column", "finding"])
+        return rows[(rows[[*primary, *equal]] == [*primary.values(), *equal.values()]).all(axis=1)]
+
+    means = {row["scheme"]: row for row in table("summary").dropna(subset=metric).to_dict("records")}
+    scheme = next((scheme for scheme in MAIN_SCHEMES if scheme in means), None)
+    mean, cohorts = means.get(scheme, {}), table("metrics", scheme=scheme).dropna(subset=metric)
+    test = next(iter(table("permutation", scheme=scheme).to_dict("records")), {})
+    checked = table("confounders", scheme=scheme)
+    evidence = Evidence(
+        scheme,
+        mean.get("ci_low", np.nan),
+        mean.get("ci_high", np.nan),
+        len(cohorts),
+        test.get("p_value"),
+        test.get("p_inverted"),
+        test.get("permutations", 0),
+        means["external"]["ci_low"] if "external" in means and scheme != "external" else None,
+        _inverted_cohorts(cohorts, metric, outcome.chance),
+        checked.loc[checked["finding"].isin(DECISIVE), "column"].tolist(),
+    )
+    verdict, disagreeing = judge(evidence, outcome), None
+    if verdict.answer == "inverted":
+        wrong = cohorts[cohorts[metric] < outcome.chance].sort_values(metric)["test"].tolist()
+        disagreeing = {"cohorts": wrong, "features": disagreeing_features(files["associations"])}
+        verdict = verdict._replace(reason=f"{verdict.reason} It does worse than chance in {', '.join(wrong)}.")
+    paired = table("within_person", scheme=scheme, cohort="")[
+        ["within_person", "within_person_low", "within_person_high", "people"]
+    ]
+    paired.columns = pd.Index(["value", "ci_low", "ci_high", "people"])
+    return {
+        "format": FORMAT,
+        **verdict._asdict(),
+        **primary,
+        "scheme": scheme,
+        "outcome": {"kind": outcome.kind, "names": outcome.names},
+        "metric": metric,
+        "chance": outcome.chance,
+        "value": mean.get(metric),
+        **{name: vars(evidence)[name] for name in ("ci_low", "ci_high", "p_value", "permutations", "cohorts")},
+        "samples": cohorts[list(outcome.counts())].to_numpy().sum(),
+        "subjects": cohorts["subjects"].sum(),
+        "confounders": evidence.confounders,
+        "within_person": next(iter(paired.to_dict("records")), None),
+        "disagreeing": disagreeing,
+    }
+
+
+def disagreeing_features(associations: list[str]) -> list[dict[str, Any]]:
+    """The features that most clearly rise with the outcome in one cohort and fall in another."""
+    found = []
+    for table in map(read_tsv, associations):
+        changes, errors = (table.filter(regex=f"^{name}:") for name in ("log2_fold_change", "standard_error"))
+        names = np.array([column.partition(":")[2] for column in changes.columns])
+        z = np.nan_to_num(changes.to_numpy(float) / np.where(errors > 0, errors, np.nan))
+        clearness = np.minimum(z.max(axis=1, initial=0), -z.min(axis=1, initial=0))
+        for row in np.argsort(-clearness, kind="stable")[:DISAGREEING_FEATURES]:
+            rises, falls = (ndtr(-sign * z[row]) <= ALPHA for sign in (1, -1))
+            if rises.any() and falls.any():
+                about = {"feature": table["feature"][row], "class": table["class"][row]}
+                found.append((clearness[row], about | {"higher_in": names[rises], "lower_in": names[falls]}))
+    return [feature for _, feature in sorted(found, key=lambda each: -each[0])[:DISAGREEING_FEATURES]]
+
+
+def _inverted_cohorts(cohorts: pd.DataFrame, metric: str, chance: float) -> list[str]:
+    """Those that are below chance at 5% over all the cohorts, of which one in forty would be by its interval alone."""
+    deviations = 1.96 * (chance - cohorts[metric]) / (cohorts["ci_high"] - cohorts[metric])
+    return cohorts.loc[ndtr(-deviations.to_numpy(float)) * len(cohorts) <= ALPHA / 2, "test"].tolist()
+
+
+def _plain(value: Any) -> Any:
+    """As JSON holds it: an undefined number is null."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return list(map(_plain, value))
+    return None if pd.isna(value) else value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,78 @@
+"""The study's answer: can the outcome be predicted in people whom the model never saw? These are all its rules.
+
+docs/methods.md lists them for users.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from glassbiome.data.outcome import Outcome
+
+ALPHA = 0.05
+# How far from chance to perfection the lower end of the interval must reach for each wording.
+GRADES = {0.6: "well", 0.4: "moderately well", 0.2: "modestly", 0.0: "better than chance, but perhaps only just"}
+
+
+class Verdict(NamedTuple):
+    answer: str  # yes, perhaps, no, inverted or unknown
+    headline: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the rules read, for the primary profile and model. A test that did not run is None."""
+
+    scheme: str | None = None  # lopo, external or cv
+    ci_low: float = float("nan")
+    ci_high: float = float("nan")
+    cohorts: int = 0
+    p_value: float | None = None  # of doing so well on a shuffled outcome
+    p_inverted: float | None = None  # of doing so badly
+    permutations: int = 0
+    external_low: float | None = None  # the lower bound in the external cohorts, if they are not the headline
+    inverted_cohorts: list[str] = field(default_factory=list)  # in which the whole interval lies below chance
+    confounders: list[str] = field(default_factory=list)
+
+
+def judge(evidence: Evidence, outcome: Outcome) -> Verdict:
+    """The first rule that applies gives the answer."""
+    if evidence.scheme is None:
+        return Verdict("unknown", "Unknown.", "This run has no result from a left-out cohort or cross-validation.")
+    chance, within_cohorts = outcome.chance, evidence.scheme == "cv"
+    unseen = f"In {'cohorts' if evidence.cohorts > 1 else 'a cohort'} that it never saw"
+    model = f"{'Within a cohort' if within_cohorts else unseen}, the model"
+    above, significant = evidence.ci_low > chance, evidence.p_value is not None and evidence.p_value <= ALPHA
+
+    if not (within_cohorts or above) and _is_inverted(evidence, chance):
+        return Verdict("inverted", "Inverted.", f"{model} gets it the wrong way round: the cohorts disagree.")
+    if not significant and not (above and _no_shuffle_did_as_well(evidence)):
+        if evidence.ci_high - chance < 0.4 * (1 - chance):
+            return Verdict("no", "No.", f"{model} does no better than chance.")
+        return Verdict("no", "Not shown.", f"{model}'s result may be chance. The study is too small to say more.")
+
+    reached = max((evidence.ci_low - chance) / (1 - chance), 0)
+    reason = f"{model} {outcome.task} {GRADES[max(least for least in GRADES if reached >= least)]}."
+    if evidence.confounders:
+        names = " and ".join(map(repr, evidence.confounders))
+        return Verdict("perhaps", "Confounded.", f"{reason} But it may be reading {names}, not the outcome.")
+    if within_cohorts:
+        return Verdict("perhaps", "Transfer is untested.", f"{reason} No other cohort has tested it.")
+    if not above:
+        return Verdict("perhaps", "Perhaps.", f"{model} beats shuffled outcomes, but its interval includes chance.")
+    if not significant:
+        missing = f"at least {round(1 / ALPHA) - 1} shuffles" if evidence.permutations else "the permutation test"
+        return Verdict("perhaps", "Probably.", f"{reason} An interval alone is not proof: a yes needs {missing}.")
+    if evidence.external_low is not None and not evidence.external_low > chance:
+        return Verdict("perhaps", "Unconfirmed.", f"{reason} In the external test its result may be chance.")
+    return Verdict("yes", "Yes.", reason)
+
+
+def _no_shuffle_did_as_well(evidence: Evidence) -> bool:
+    """With few shuffles, or none, p cannot be small."""
+    return evidence.p_value is None or round(evidence.p_value * (evidence.permutations + 1)) == 1
+
+
+def _is_inverted(evidence: Evidence, chance: float) -> bool:
+    shuffles_did_better = evidence.p_inverted is not None and evidence.p_inverted <= ALPHA
+    return evidence.ci_high < chance or shuffles_did_better or bool(evidence.inverted_cohorts)
