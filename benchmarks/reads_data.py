@@ -106,7 +106,8 @@ class Community:
 
     def time_functions(self, study: Path) -> Cost:
         """The cost of the workflow, Snakemake included, from the samples' FASTQ files to KEGG and eggNOG tables."""
-        shutil.rmtree(study / "results", ignore_errors=True)
+        for name in ("reads", "counts", "qc", "work", "profiles"):
+            shutil.rmtree(study / "results" / name, ignore_errors=True)
         tables = [f"results/profiles/{name}.tsv.gz" for name in FUNCTIONS]
         with measured() as cost:
             cost.peak = self.snakemake("--config", f"profiles=[{', '.join(FUNCTIONS)}]", "--", *tables, study=study)
@@ -149,7 +150,7 @@ class Community:
 
     def count(self, hits: GeneHits, profile: str) -> dict[str, float]:
         """The default counting."""
-        genes = GeneMap.load(self.index("annotations-*/genes.npz"), profile)
+        genes = GeneMap.load(self.index("*/genes.npz"), profile)
         return dict(zip(genes.features, Counting(genes.lengths, genes.membership)(hits)[0], strict=True))
 
     def _overlapped_genes(self, fragments: Fragments) -> Iterator[list[int]]:

@@ -73,7 +73,8 @@ def full_catalog(community: Community) -> None:
         full.mkdir(exist_ok=True)
         pad_catalog(small, full)
         community.configure(full)
-    shutil.rmtree(full / "resources", ignore_errors=True)
+    for name in ("resources", "results"):
+        shutil.rmtree(full / name, ignore_errors=True)
     with measured() as cost:
         peak = community.snakemake("--", "references", study=full)
     print(f"  {'Building the indexes':48} {cost.cpu:6.1f} CPU s {peak:5.1f} GB", flush=True)
