@@ -27,6 +27,16 @@ from glassbiome.tables.tsv import read_tsv
 
 DATA = Path(os.environ.get("GLASSBIOME_DATA", Path(__file__).parents[2] / "shared" / "data"))
 ESTIMATORS = {"ebm": EBM, "deepcoda": DeepCoDA, "forest": Forest, "lasso": Lasso}
+COHORT_SETS = {
+    "crc species": ("crc", "species"),
+    "crc cazy": ("crc", "cazy"),
+    "ibd": ("ibd", "species"),
+    "crc_16s": ("cohorts/crc_16s", "genus"),
+    "ibd3_16s": ("cohorts/ibd3_16s", "genus"),
+    "ibd3_shotgun": ("cohorts/ibd3_shotgun", "species"),
+    "t2d_16s": ("cohorts/t2d_16s", "genus"),
+    "obesity_16s": ("cohorts/obesity_16s", "genus"),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,13 @@ class Outcome:
     aurocs: list[float]
     seconds: float  # of CPU, for each fit
     fits: list[ModelFit]
+    scores: np.ndarray  # held out, split after split
+    labels: np.ndarray
+
+    @property
+    def calibration_slope(self) -> float:
+        """Of all the held-out scores together. 1 is ideal, and below it the probabilities are too bold."""
+        return two_classes(self.labels).calibration(self.scores[:, None])["calibration_slope"]
 
 
 def build(model: str, **settings: Any) -> Learner:
@@ -70,26 +87,27 @@ def evaluate(estimator: Learner, data: DataSet, splits: int = 20) -> Outcome:
     start = time.process_time()
     fits = list(estimator.fit_models(inputs, trainings))
     seconds = (time.process_time() - start) / len(fits)
-    aurocs = [
-        roc_auc_score(data.labels[t], fit.model.score(inputs, t)[:, 0]) for fit, t in zip(fits, tests, strict=True)
-    ]
-    return Outcome(aurocs, seconds, fits)
+    scores = [fit.model.score(inputs, test)[:, 0] for fit, test in zip(fits, tests, strict=True)]
+    aurocs = [roc_auc_score(data.labels[test], each) for each, test in zip(scores, tests, strict=True)]
+    return Outcome(aurocs, seconds, fits, np.concatenate(scores), data.labels[np.concatenate(tests)])
+
+
+def read_study(folder: str, profile: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The sheet, with the columns `cohort` and `subject`, and samples x features in the same order."""
+    sheet = read_tsv(DATA / folder / "samples.tsv", ["sample", "subject", "subject_id"]).set_index("sample")
+    sheet = sheet.rename(columns={"subject_id": "subject"} | ({} if "cohort" in sheet else {"study": "cohort"}))
+    values = read_table(DATA / folder / f"{profile}.tsv.gz").T
+    sheet = sheet[sheet.index.isin(values.index)]
+    return sheet.assign(subject=sheet["subject"].where(sheet["subject"] != "", sheet.index)), values.loc[sheet.index]
 
 
 def cohort_sets() -> Iterator[DataSet]:
-    for study, profile, case, cohort in (
-        ("crc", "species", "CRC", "cohort"),
-        ("crc", "cazy", "CRC", "cohort"),
-        ("ibd", "species", "IBD", "study"),
-    ):
-        sheet = read_tsv(DATA / study / "samples.tsv", ["subject_id"]).set_index("sample")
-        sheet = sheet[sheet["condition"].isin([case, "control"])]
-        values = read_table(DATA / study / f"{profile}.tsv.gz").T
-        sheet = sheet[sheet.index.isin(values.index)]
-        values = values.loc[sheet.index]
-        subjects = sheet["subject_id"].where(sheet["subject_id"] != "", sheet.index)
-        labels = (sheet["condition"] == case).to_numpy()
-        yield DataSet(f"{study} {profile}", values, labels, pd.factorize(sheet[cohort])[0], pd.factorize(subjects)[0])
+    """Every disease is a case, and adenomas are left out."""
+    for name, (folder, profile) in COHORT_SETS.items():
+        sheet, values = read_study(folder, profile)
+        sheet = sheet[~sheet["condition"].isin(["adenoma", "small_adenoma", "other"])]
+        cohorts, subjects = (pd.factorize(sheet[column])[0] for column in ("cohort", "subject"))
+        yield DataSet(name, values.loc[sheet.index], (sheet["condition"] != "control").to_numpy(), cohorts, subjects)
 
 
 def discovery_sets() -> Iterator[DataSet]:
