@@ -15,6 +15,8 @@ from glassbiome.errors import UserError
 from glassbiome.models.ebm import EBM, EBMRegressor
 from glassbiome.models.names import PRESETS
 from glassbiome.models.shapes import candidates
+from glassbiome.tables.importing import read_table
+from glassbiome.tables.tsv import read_tsv
 
 PAPER = PRESETS["ebm_paper"].settings | {"bags": 3, "rounds": 20}
 
@@ -22,6 +24,10 @@ PAPER = PRESETS["ebm_paper"].settings | {"bags": 3, "rounds": 20}
 def noise(samples=200, features=50, seed=1):
     rng = np.random.default_rng(seed)
     return pd.DataFrame(rng.lognormal(size=(samples, features))).add_prefix("f"), np.arange(samples) % 2 == 0
+
+
+def calibration_slope(scores, labels):
+    return LogisticRegression(C=np.inf).fit(scores[:, None], labels).coef_.item()
 
 
 def labelled(samples, features, **settings):
@@ -75,12 +81,26 @@ def test_a_feature_that_no_training_sample_has_changes_nothing(settings):
 
 
 @pytest.mark.parametrize("panel_size", [None, 20])
-def test_small_studies_are_calibrated(panel_size):
+def test_small_real_studies_are_calibrated(public_data, panel_size):
+    folder = public_data / "cohorts" / "crc_16s"
+    sheet = read_tsv(folder / "samples.tsv").set_index("sample").query("cohort == 'Baxter'")
+    X = read_table(folder / "genus.tsv.gz").T.loc[sheet.index]
+    y, rng = (sheet["condition"] == "CRC").to_numpy(), np.random.default_rng(0)
+    scores, labels = [], []
+    for _ in range(30):
+        paired = np.column_stack([rng.permutation(np.flatnonzero(each))[:120] for each in (y, ~y)]).ravel()
+        scores += [*EBM(panel_size).fit(X.iloc[paired[:60]], y[paired[:60]]).decision_function(X.iloc[paired[60:]])]
+        labels += [*y[paired[60:]]]
+    assert 0.8 < calibration_slope(np.array(scores), labels) < 1.25
+
+
+@pytest.mark.parametrize("panel_size", [None, 20])
+def test_small_studies_of_independent_markers_err_towards_caution(panel_size):
+    """There the mean of the bags is clearly better than the single bags that calibrate it."""
     X, y, _ = labelled(2000, 150, cohorts=1, markers=20, effect=0.6)
     models = [EBM(panel_size).fit(X[start : start + 60], y[start : start + 60]) for start in range(0, 900, 60)]
     scores = np.concatenate([model.decision_function(X[900:]) for model in models])
-    slope = LogisticRegression(C=np.inf).fit(scores[:, None], np.tile(y[900:], len(models))).coef_.item()
-    assert 0.8 < slope < 1.5  # the mean of the bags is a little better than the bags that calibrate it
+    assert 1 < calibration_slope(scores, np.tile(y[900:], len(models))) < 2
 
 
 @pytest.mark.parametrize("settings", [{}, {"panel_size": 20}, {"fdr": 0.05}, {"max_features": 10}])

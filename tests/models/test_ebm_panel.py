@@ -25,7 +25,7 @@ def test_a_panel_is_short_monotone_and_close_to_the_full_model(model, study, dat
     panel = model.only_fit().model
     assert len(panel.terms) <= 8 and set(panel.terms) >= set(study.markers.index)
     for steps, direction in zip(panel.steps, model.only_fit().direction, strict=True):
-        assert len(steps) > 2 and (np.diff(steps) * direction > 0).all()
+        assert 2 < len(steps) <= 4 and (np.diff(steps) * direction > 0).all()
     assert np.corrcoef(model.decision_function(new), EBM().fit(X, y).decision_function(new))[0, 1] > 0.9
     assert roc_auc_score(new_y, model.decision_function(new)) > 0.9
 

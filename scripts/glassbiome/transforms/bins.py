@@ -14,8 +14,8 @@ def graded_cuts(values: np.ndarray, bins: int) -> np.ndarray:
     Most taxa are absent from most samples, so quantiles of all samples would say nothing of how much a carrier has.
     """
     ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
-    present = np.count_nonzero(ordered, axis=1)[:, None]
-    ranks = len(values) - present + np.arange(1, bins) * present // bins
+    absent = (ordered > 0).argmax(axis=1, keepdims=True)
+    ranks = absent + np.arange(1, bins) * (len(values) - absent) // bins
     below, above = _either_side(ordered, ranks)
     cuts = np.full((len(ordered), bins), DETECTED, np.float32)
     cuts[:, 1:] = np.where(below > 0, np.maximum(round_cuts((below + above) / 2), DETECTED), DETECTED)
@@ -39,7 +39,7 @@ def find_steps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """Samples x terms: how many of the term's cuts the value reaches."""
     steps = np.zeros(values.shape, np.min_scalar_type(cuts.shape[1]))
     for cut in np.ascontiguousarray(cuts.T):
-        steps += values >= cut
+        steps += (values >= cut).view(np.uint8)
     return steps
 
 

@@ -77,16 +77,23 @@ class Terms:
         children = np.bincount(self._parents[found[:-1]] + 1, minlength=len(found))[self._features + 1 :]
         return np.concatenate([seen, (children > 1) & ~((self._own_rows >= 0) & seen[self._own_rows])])
 
-    def members(self, term: int, seen: np.ndarray | None = None) -> list[int]:
-        """The features that a term sums; with `seen`, only those that it marks."""
-        if term < self._features:
-            return [term]
-        members = self._clades[term - self._features]
-        return members if seen is None else [member for member in members if seen[member]]
+    def members(self, term: int) -> list[int]:
+        """The features that a term sums."""
+        return [term] if term < self._features else self._clades[term - self._features]
+
+    def seen_members(self, terms: np.ndarray, seen: np.ndarray) -> list[list[int]]:
+        """For each of some terms, those of its features that are marked in `seen`."""
+        is_seen, first_clade = seen.tobytes().__getitem__, self._features  # far quicker to index than the array
+        return [
+            [term] if term < first_clade else list(filter(is_seen, self._clades[term - first_clade]))
+            for term in terms.tolist()
+        ]
 
     def overlaps(self, terms: np.ndarray) -> np.ndarray:
-        """Terms x terms: is one of the two a clade that holds the other, or the same term?"""
-        holds = terms[:, None] == terms
+        """For terms in rising order, terms x terms: does one of the two hold the other, or are they the same?"""
+        overlaps = np.eye(len(terms), dtype=bool)
         for ancestors in self._ancestors[:-1]:
-            holds |= ancestors[terms, None] == terms
-        return holds | holds.T
+            above = terms.searchsorted(ancestors[terms]) % len(terms)
+            below = np.flatnonzero(terms[above] == ancestors[terms])
+            overlaps[below, above[below]] = overlaps[above[below], below] = True
+        return overlaps

@@ -10,18 +10,21 @@ from glassbiome.models.shapes.bags import Bags, divide
 from glassbiome.models.shapes.shapes import Shapes
 from glassbiome.transforms.clades import Terms
 
+GRADES = 3  # above absent: low, medium and high. Finer ones lengthen the table, and predict no better.
 RIDGE = 0.3  # on standardised terms, so that correlated terms share their weight instead of cancelling
 CANDIDATES = 10  # a panel is chosen from this many times its size of the full model's leading terms
 MOST_POINTS = 10  # for one grade of the strongest term
 
 
 def reduce_to_panel(full: Shapes, bags: Bags, terms: Terms, size: int) -> Shapes:
-    """A panel for each of the full model's bags, and for their mean. Every cut of a term is worth the same points."""
+    """A panel for each of the full model's bags, and for their mean. Every grade of a term is worth the same points."""
     directions = full.directions * full.leading(CANDIDATES * size)
     candidates = np.flatnonzero(directions.any(axis=1))
-    grades = full.stumps.steps[:, candidates].astype(np.float32)
-    spreads = np.sqrt(np.maximum(bags.weights @ grades**2 - (bags.weights @ grades) ** 2, 1e-6)).astype(np.float32)
-    weights = np.column_stack([bags.in_bag, bags.weights])[:, -directions.shape[1] :]
+    weights = np.column_stack([bags.in_bag, bags.weights]).astype(np.float32)[:, -directions.shape[1] :]
+    cut_count = len(full.jumps)
+    graded = np.diff(np.arange(cut_count) * GRADES // cut_count, prepend=-1) > 0  # the cuts that a panel keeps
+    grades = np.cumsum([0, *graded], dtype=np.float32)[full.stumps.steps.take(candidates, axis=1)]
+    spreads = np.sqrt(np.maximum(weights[:, -1] @ grades**2 - (weights[:, -1] @ grades) ** 2, 1e-4))
     coefficients = choose_panels(
         bags.centre_within_cohorts(grades / spreads),
         bags.centre_within_cohorts(full.scores),
@@ -34,7 +37,7 @@ def reduce_to_panel(full: Shapes, bags: Bags, terms: Terms, size: int) -> Shapes
     per_grade[candidates] = coefficients / spreads[:, None]
     points = np.abs(per_grade).max(axis=0, initial=0) / MOST_POINTS
     per_grade = np.round(divide(per_grade, points)) * points
-    return full.with_jumps(per_grade * (full.variances > 0), point=float(points[-1]))
+    return full.with_jumps(per_grade * ((full.variances > 0) & graded[:, None, None]), point=float(points[-1]))
 
 
 def choose_panels(
@@ -52,7 +55,7 @@ def choose_panels(
     terms: do the two share a feature?
     """
     models = np.arange(targets.shape[1])
-    weights, by_term = weights.T.astype(np.float32), np.ascontiguousarray(grades.T)
+    weights, by_term = np.ascontiguousarray(weights.T, np.float32), np.ascontiguousarray(grades.T)
     covariances = (weights * targets.T) @ grades  # with what the chosen terms leave unexplained
     variances = weights @ grades**2 + RIDGE  # likewise
     signs = directions.T.astype(np.float32)

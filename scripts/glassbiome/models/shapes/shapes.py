@@ -46,13 +46,13 @@ class Shapes:
         return np.sign(np.einsum("ctm,ct->tm", self.jumps, self.variances[..., 0]))
 
     def leading(self, count: int) -> np.ndarray:
-        """Terms x models: is the term among that model's `count` strongest?"""
+        """Terms x models: is the term among that model's `count` strongest? Equals keep the table's order."""
         if count >= len(self.terms):
             return np.ones(self.jumps.shape[1:], bool)
         strengths = np.einsum("ctm,ct->mt", np.abs(self.jumps), np.sqrt(self.variances[..., 0]))
-        leading = np.zeros(strengths.shape, bool)
-        np.put_along_axis(leading, np.argsort(-strengths, axis=1, kind="stable")[:, :count], True, axis=1)
-        return leading.T
+        weakest = np.partition(strengths, -count, axis=1)[:, -count, None]
+        stronger, equal = strengths > weakest, strengths == weakest
+        return (stronger | equal & (equal.cumsum(axis=1) <= count - stronger.sum(axis=1, keepdims=True))).T
 
     def monotone(self) -> Self:
         """Without the jumps that go against their term's direction."""
@@ -73,10 +73,7 @@ class Shapes:
         means = (heights * shares).sum(axis=1)
         heights -= means[:, None]
 
-        # Equal cuts merge, and one without a jump goes.
-        last_of_equals = np.ones(cuts.shape, bool)
-        last_of_equals[:, :-1] = cuts[:, :-1] < cuts[:, 1:]
-        real = last_of_equals & (self.variances[:, kept, 0].T > 0)
+        real = _cuts_that_matter(cuts, jumps)
         ends = np.cumsum(real.sum(axis=1)).tolist()
         all_cuts = cuts[real].astype(np.float64)
         steps = np.column_stack([np.ones(len(kept), bool), real])
@@ -86,7 +83,7 @@ class Shapes:
         model = ShapeModel(
             intercept=training.outcome.intercept(factor * self.scores[:, -1] - means.sum(), training.weights),
             terms=[terms.names[term] for term in positions.tolist()],
-            members=[terms.members(term, seen) for term in positions.tolist()],
+            members=terms.seen_members(positions, seen),
             cuts=[all_cuts[start:end] for start, end in spans],
             steps=[all_steps[start + term : end + term + 1] for term, (start, end) in enumerate(spans)],
             point=self.point and factor * self.point,
@@ -102,3 +99,13 @@ class Shapes:
             bag_jumps=factor * self.jumps[:, kept, : 0 if self.point else -1].transpose(1, 0, 2),
             highest=self.stumps.highest[kept],
         )
+
+
+def _cuts_that_matter(cuts: np.ndarray, jumps: np.ndarray) -> np.ndarray:
+    """Terms x cuts: True for the last of each run of equal cuts, if the shape jumps there."""
+    matter = jumps != 0
+    for cut in range(1, cuts.shape[1]):
+        equal = cuts[:, cut] == cuts[:, cut - 1]
+        matter[:, cut] |= matter[:, cut - 1] & equal
+        matter[:, cut - 1] &= ~equal
+    return matter

@@ -17,13 +17,14 @@ class Stumps:
         """`values` is samples x terms, and `cuts` is terms x cuts."""
         self.cuts, self.highest = cuts, values.max(axis=0)
         self.steps = find_steps(values, cuts)
-        samples, terms = values.shape
-        cells = np.flatnonzero(self.steps > 0).astype(np.min_scalar_type(-values.size * cuts.shape[1] - 1))
-        starts = cells.searchsorted(np.arange(samples + 1, dtype=cells.dtype) * terms)
-        columns = (self.steps.ravel()[cells].astype(cells.dtype) - 1) * terms + cells % max(terms, 1)
-        shape = (samples, cuts.size)
-        self._in_step = csr_array((np.ones(len(cells), np.float32), columns, starts.astype(cells.dtype)), shape=shape)
-        self._by_step = self._in_step.T
+        index = np.int32 if values.size < 2**31 else np.int64
+        terms = np.arange(len(cuts), dtype=index)
+        cells = np.flatnonzero(self.steps > 0)
+        columns = ((self.steps.astype(index) - 1) * len(cuts) + terms).take(cells)
+        starts = cells.searchsorted(np.arange(len(values) + 1) * len(cuts)).astype(index)
+        in_step = csr_array((np.ones(len(cells), np.float32), columns, starts), shape=(len(values), cuts.size))
+        # SciPy multiplies by several columns at once twice as fast from a matrix that is stored by column.
+        self._in_step, self._by_step = in_step.tocsc(), in_step.T
         self._running_sum = np.tri(cuts.shape[1], dtype=np.float32)
 
     def sums(self, amounts: np.ndarray) -> np.ndarray:
