@@ -1,4 +1,4 @@
-# Downloads and indexes. Each is `shared`: its script runs only if no study has made it yet, and its output is a marker.
+# Downloads and indexes. Each is `shared`: made only if no study has made it yet, with a marker as its rule's output.
 
 import re
 

@@ -9,7 +9,12 @@ from glassbiome.reads.references.prebuilt import check_bwa_index
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    check = snakemake.params.shared
+
+def make() -> None:
     check_bwa_index(*check.source_paths)
     Path(check.prefix).touch()
+
+
+with logged(snakemake.log[0]):
+    check = snakemake.params.shared
+    check.make_in_turn(make)

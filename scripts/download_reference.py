@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     download = snakemake.params.shared
-    fetch(download.url, Path(download.prefix))
+    download.make_in_turn(lambda: fetch(download.url, Path(download.prefix)))

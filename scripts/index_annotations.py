@@ -10,7 +10,12 @@ from glassbiome.reads.sequences.fasta import sequence_lengths
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    index = snakemake.params.shared
+
+def make() -> None:
     catalog, annotations = index.source_paths
     build_gene_map(sequence_lengths(catalog), str(catalog), annotations, Path(index.prefix))
+
+
+with logged(snakemake.log[0]):
+    index = snakemake.params.shared
+    index.make_in_turn(make)

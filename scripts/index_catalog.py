@@ -11,4 +11,6 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     index = snakemake.params.shared
-    index_catalog(index.source_paths[0], Path(index.prefix), snakemake.params.aligner, snakemake.threads)
+    index.make_in_turn(
+        lambda: index_catalog(index.source_paths[0], Path(index.prefix), snakemake.params.aligner, snakemake.threads)
+    )

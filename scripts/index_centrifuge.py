@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     index = snakemake.params.shared
-    index_centrifuge(index.source_paths, Path(index.prefix), snakemake.threads)
+    index.make_in_turn(lambda: index_centrifuge(index.source_paths, Path(index.prefix), snakemake.threads))

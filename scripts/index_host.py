@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     index = snakemake.params.shared
-    index_bwa(index.source_paths[0], Path(index.prefix))
+    index.make_in_turn(lambda: index_bwa(index.source_paths[0], Path(index.prefix)))

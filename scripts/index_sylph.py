@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     index = snakemake.params.shared
-    sketch_genomes(index.source_paths, Path(index.prefix))
+    index.make_in_turn(lambda: sketch_genomes(index.source_paths, Path(index.prefix)))

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -55,6 +56,17 @@ class Study:
         del jobs["all"]
         return jobs
 
+    def jobs_in(self, output):
+        """The jobs in a run's output, by their logs: (step,) or (step, sample)."""
+        return {
+            tuple(name.split("/")) for name in re.findall(r"^    log: results/logs/(\S+)\.log$", output, re.MULTILINE)
+        }
+
+    def files(self):
+        """The content and date of every file but Snakemake's own."""
+        paths = [path for path in self.folder.rglob("*") if path.is_file() and ".snakemake" not in path.parts]
+        return {str(path.relative_to(self.folder)): (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
+
     def tables(self):
         """The content of each result table."""
         results = self.folder / "results"
@@ -71,7 +83,7 @@ class Study:
         return sorted(name for name in mine.keys() | theirs.keys() if mine.get(name) != theirs.get(name))
 
     def copy(self, folder, finished=True):
-        ignore = None if finished else shutil.ignore_patterns("results", "resources", ".snakemake")
+        ignore = None if finished else shutil.ignore_patterns("results", "resources", "superseded", ".snakemake")
         return replace(self, folder=shutil.copytree(self.folder, folder, ignore=ignore))
 
     def using(self, *launcher, **env):
@@ -91,8 +103,18 @@ class Study:
 def pytest_collection_modifyitems(items):
     """Keep the tests that share a run on one worker."""
     for item in items:
-        if shared := [name for name in ("demo", "small") if name in getattr(item, "fixturenames", ())]:
+        if shared := [
+            name
+            for name in ("demo", "small", "three_samples", "table_study")
+            if name in getattr(item, "fixturenames", ())
+        ]:
             item.add_marker(pytest.mark.xdist_group(shared[0]))
+
+
+@pytest.fixture(scope="session")
+def new_study():
+    """The class, for test files that make a study of their own."""
+    return Study
 
 
 @pytest.fixture(scope="session")
@@ -145,6 +167,17 @@ def empty(tmp_path):
     """An empty folder, in which the workflow runs its demo."""
     (tmp_path / "empty").mkdir()
     return Study(tmp_path / "empty")
+
+
+@pytest.fixture
+def old_study(empty):
+    """Eight simulated samples, as release 0.1.0 finished them. Never regenerate the archive.
+
+    To keep it small it has raw reads only for north01 and north02, clean reads only for north03, and few derived files.
+    """
+    with tarfile.open(Path(__file__).with_name("study-0.1.0.tar.xz")) as archive:
+        archive.extractall(empty.folder, filter="data")
+    return empty
 
 
 @pytest.fixture

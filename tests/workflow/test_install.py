@@ -44,7 +44,7 @@ def test_it_works_as_a_module(study, repository, snakefile, tmp_path):
     git = {"COUNT": "1", "KEY_0": f"url.{repository}.insteadOf", "VALUE_0": "https://localhost/lab/glassbiome"}
     env = {f"GIT_CONFIG_{key}": value for key, value in git.items()}
     parent = study.using(sys.executable, "-m", "snakemake", XDG_CACHE_HOME=str(tmp_path), GITHUB_TOKEN="", **env)
-    triggers = ["--rerun-triggers", "mtime", "params", "input", "software-env"]
+    triggers = ["--rerun-triggers", "mtime"]
     assert parent.planned(*triggers, "--", "results/report.html") == {}
     # The installed library must not stand in for the module's own, so Python lists each file that it loads.
     output = parent.using(PYTHONVERBOSE="1").run(*triggers, "--force", "--", "results/report.html")

@@ -5,8 +5,7 @@ import json
 import shutil
 import sys
 
-import pytest
-
+from glassbiome.reads.versions import VERSIONS
 from glassbiome.tables.profiles import read_profile
 from glassbiome.tables.tsv import read_tsv
 
@@ -27,11 +26,20 @@ def test_moving_both_the_study_and_the_workflow_recomputes_nothing(study, checko
     assert from_checkout(study, checkout).planned() == {}
 
 
-def test_a_deleted_output_redoes_its_step_its_temporary_input_and_what_follows(study):
+def test_deleted_clean_reads_are_made_again_when_asked_for_and_no_sample_is_realigned(study):
     (study.folder / "results/reads/007.fastq.gz").unlink()
+    assert study.planned() == {}
     jobs = study.planned("all", "results/reads/007.fastq.gz")
-    assert {rule: jobs[rule] for rule in PER_SAMPLE} == dict.fromkeys(PER_SAMPLE, 1)
+    assert {rule: jobs[rule] for rule in PER_SAMPLE & jobs.keys()} == {"trim_reads": 1, "remove_host": 1}
     assert not jobs.keys() & (INDEXING | {"write_samples"})
+
+
+def test_a_due_job_runs_though_a_job_far_above_it_makes_a_file_again(study):
+    """Snakemake looks at no job below one that runs. Here count_taxa is below remove_host, by way of profile_taxa."""
+    (study.folder / "results/reads/007.fastq.gz").unlink()
+    study.configure(reads={"gene_identity": 97}, taxa={"rank": "strain"})
+    jobs = study.planned()
+    assert [jobs[rule] for rule in ("remove_host", "profile_taxa", "count_taxa", "write_report")] == [1, 0, 1, 1]
 
 
 def test_forcing_a_rule_redoes_nothing_before_or_beside_it(study):
@@ -54,18 +62,40 @@ def test_a_new_sample_is_the_only_one_mapped(study):
     assert {rule: jobs[rule] for rule in PER_SAMPLE} == dict.fromkeys(PER_SAMPLE, 1)
 
 
-@pytest.mark.parametrize(
-    ("module", "rerun", "spared"),
-    [
-        ("reads/catalog.py", {"map_catalog"}, {"trim_reads", "remove_host", "profile_taxa"}),
-        ("models/ebm.py", {"train_ebm"}, PER_SAMPLE | {"merge_profile", "train_deepcoda"}),
-    ],
-)
-def test_edited_library_code_reruns_the_rules_that_use_it(study, checkout, module, rerun, spared):
-    append(checkout / "scripts/glassbiome" / module, "EDITED = True\n")
+def test_comments_rerun_nothing_and_edited_code_reruns_no_read_step(study, checkout):
+    library, edited = checkout / "scripts/glassbiome", from_checkout(study, checkout)
+    for path in library.rglob("*.py"):
+        append(path, "\n# A comment.\n")
+    assert edited.planned() == {}
+    append(library / "models/deepcoda.py", "EDITED = True\n")
+    jobs = edited.planned()
+    assert "train_deepcoda" in jobs
+    assert not jobs.keys() & {"merge_profile", "train_ebm"}
+    append(library / "errors.py", "EDITED = True\n")
+    jobs = edited.planned()
+    assert "count_functions" in jobs
+    assert not jobs.keys() & (PER_SAMPLE | INDEXING)
+
+
+def test_a_raised_version_redoes_its_step_for_every_sample(study, checkout):
+    append(checkout / "scripts/glassbiome/reads/versions.py", 'VERSIONS["map_catalog"] += 1\n')
     jobs = from_checkout(study, checkout).planned()
-    assert rerun <= jobs.keys()
-    assert not spared & jobs.keys()
+    assert {rule: jobs[rule] for rule in jobs.keys() & (PER_SAMPLE | INDEXING)} == {"map_catalog": 12}
+
+
+def test_a_changed_setting_is_seen_without_snakemakes_records_and_a_dry_run_changes_nothing(study):
+    shutil.rmtree(study.folder / ".snakemake")
+    study.configure(reads={"gene_identity": 97}, models=["ebm"])
+    before = study.files()
+    output = study.run("--dry-run")
+    assert "runs again, since `min_identity` has changed from 95 to 97, and so do 11 more jobs" in output
+    assert "would be removed: 'results/models/kegg/deepcoda/" in output
+    assert {job[0] for job in study.jobs_in(output)} & PER_SAMPLE == {"map_catalog"}
+    assert study.files() == before
+
+
+def test_snakemakes_listings_still_see_every_job(small):
+    assert small.run("--dag").count("map_catalog") == 12
 
 
 def test_jobs_run_the_library_beside_the_snakefile_not_the_installed_one(fresh, checkout):
@@ -100,6 +130,7 @@ def test_the_run_is_recorded(small):
     assert len(record["inputs"]) == 1 + len(list(small.folder.glob("reads*/*")))
     for name, entry in record["inputs"].items():
         assert entry["sha256"] == hashlib.sha256((small.folder / name).read_bytes()).hexdigest()
+    assert record["code"]["map_catalog"] == VERSIONS["map_catalog"]
     assert record["references"].keys() == {"host", "catalog", "annotations", "centrifuge"}
 
 

@@ -48,7 +48,7 @@ def held_out_probabilities(results: Results) -> pd.Series:
             chunk[chunk["scheme"].isin(_HELD_OUT)].groupby(key)["probability"].agg(["sum", "size"]) for chunk in chunks
         )
     sums = sums.groupby(key).sum()
-    return sums["sum"] / sums["size"]
+    return (sums["sum"] / sums["size"]).rename(unprotected)
 
 
 def explain(results: Results, profile: str, model: str, held_out: pd.Series) -> dict[str, Any]:
@@ -93,7 +93,7 @@ def _largest(path: Path, terms: int) -> Iterator[tuple[str, dict[str, Any]]]:
             largest = np.take_along_axis(values, order, axis=1)
             others = _whole(values.sum(axis=1) - largest.sum(axis=1))
             for sample, which, sizes, rest in zip(chunk[0], order.tolist(), _whole(largest), others, strict=True):
-                yield sample, {"terms": which, "contributions": sizes, "others": rest}
+                yield unprotected(sample), {"terms": which, "contributions": sizes, "others": rest}
 
 
 def _whole(values: Any) -> Any:

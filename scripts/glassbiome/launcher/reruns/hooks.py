@@ -75,15 +75,19 @@ class Reruns:
         jobs = [*self.plan.jobs, *self.plan.upstream(self.targets, set(self.plan.jobs))]
         study = {job: self.plan.record(job) for job in jobs}
         superseded = superseded_files(self.plan, study)
+        if self._old and has_jobs:
+            superseded |= {
+                path: SUPERSEDED / "0.1.0" / path.relative_to("results") for path in self._old.saved_models()
+            }
         unrecorded = self._old.derived_files() if self._old else []
         dropped = dropped_files(study, map(str, self.workflow.configfiles), unrecorded) if has_jobs else []
         self._tell(superseded, dropped)
         if self.workflow.dryrun or self.workflow.touch:
             return
-        if self._old and has_jobs:
-            self._old.adopt(study)
         for path, place in superseded.items():
             keep(path, place)
+        if self._old and has_jobs:
+            self._old.adopt(study)
         for name in dropped:
             remove(Path(name))
         for job in self.plan.jobs - self.plan.due.keys():
@@ -183,8 +187,8 @@ class Reruns:
             logger.warning(f"Note: The raw reads of {listing(samples)} are gone, so their stored work is used.")
         if folders := sorted({place.parts[1] for place in superseded.values()}):
             logger.warning(
-                "Note: Stored reads and counts are to be replaced, and the raw reads that made them are not at hand. "
-                f"They are kept under {SUPERSEDED}/, in {listing(folders)}."
+                "Note: Files that this run replaces, and that could not be made again, are kept "
+                f"under {SUPERSEDED}/, in {listing(folders)}."
             )
         if results := sorted(path for path in dropped if not path.startswith(UNREMARKABLE)):
             verb = "would be" if self.workflow.dryrun else "are"
@@ -194,13 +198,8 @@ class Reruns:
 def _run(
     step: Step, script: Callable[..., None], inputs: Any, outputs: Any, params: Any, wildcards: Any, *more: Any
 ) -> None:
-    job = step.job(dict(wildcards.items()), inputs)
-    run = partial(script, inputs, outputs, params, wildcards, *more)
-    with recording(job):
-        if job.shared:
-            job.shared.make_in_turn(run, logger.info)
-        else:
-            run()
+    with recording(step.job(dict(wildcards.items()), inputs)):
+        script(inputs, outputs, params, wildcards, *more)
 
 
 def _follow_renamed_reads(job: Job, record: Record | None) -> None:

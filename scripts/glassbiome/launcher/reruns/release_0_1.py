@@ -77,6 +77,10 @@ class OldStudy:
         """What 0.1.0 may have derived, until the first run of this release has removed those that are dropped."""
         return [] if KEPT_RUN.exists() else [str(path) for name in DERIVED for path in Path("results").glob(name)]
 
+    def saved_models(self) -> list[Path]:
+        """Until the first run of this release replaces them. It trains otherwise, so they could not be made again."""
+        return [] if KEPT_RUN.exists() else sorted(Path("results/models").glob("*/*/model.json"))
+
     def adopt(self, records: Mapping[Job, Record | None]) -> None:
         """Write the records that fit the config. The old run.json is kept for the others, and for dropped samples."""
         for job, record in records.items():

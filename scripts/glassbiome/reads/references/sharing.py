@@ -6,6 +6,7 @@ that differs whenever their content does. Plain Python, for the Snakefile.
 """
 
 import fcntl
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,7 +63,7 @@ class Shared(Reference):
     def inputs(self) -> list[str]:
         return [self.marker]
 
-    def make_in_turn(self, make: Callable[[], None], tell: Callable[[str], None]) -> None:
+    def make_in_turn(self, make: Callable[[], None]) -> None:
         """Call `make`, unless the files exist or another study makes them first."""
         self._mark()  # first, since it tells an index its folder
         if not self.exists():
@@ -73,7 +74,7 @@ class Shared(Reference):
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    tell(f"Another study is making {first}. Waiting for it.")
+                    print(f"Another study is making {first}. Waiting for it.", file=sys.stderr, flush=True)
                     fcntl.flock(lock, fcntl.LOCK_EX)
                 if not self.exists():
                     make()
