@@ -71,9 +71,7 @@ def test_real_reads_against_real_references(empty, public_data):
         "catalog": str(data / "annotation/gut_genes.fna.gz"),
         "annotations": str(data / "annotation/gut_genes.functional_map.tsv"),
         "centrifuge": {"genomes": list(map(str, genomes)), **taxonomy},
-        "sylph": {"genomes": list(map(str, genomes)), "taxonomy": "lineages.tsv"},
     }
-    write_rows([(path.name, f"d__Bacteria;s__{path.name.split('_')[0]}") for path in genomes], folder / "lineages.tsv")
     (folder / "config.yaml").write_text(json.dumps({"samples": "samples.tsv", "case": "CRC", "control": "control"}))
     empty.configure(models=[], references=references)
     empty.run()
@@ -85,6 +83,21 @@ def test_real_reads_against_real_references(empty, public_data):
     assert profile_of(empty, "kegg").sum().to_dict() == pytest.approx({"single": qc.reads_kegg["single"]})
     assert profile_of(empty, "taxa").sum().to_dict() == pytest.approx(qc.reads_taxa.to_dict())
     assert profile_of(empty, "taxa").idxmax().str.endswith("s__Agathobacter_rectalis")["single"]
+
+
+def test_sylph_alone_finds_a_real_isolates_species(empty, public_data):
+    data, folder = public_data / "sequences", empty.folder
+    genomes = [next(data.glob(f"genomes/{genus}*")) for genus in ("Escherichia_coli_K12", "Klebsiella")]
+    write_rows([(path.name, f"d__Bacteria;s__{path.name.split('_')[0]}") for path in genomes], folder / "lineages.tsv")
+    shigella = [data / f"reads/raw_nextera_R{mate}.fastq.gz" for mate in (1, 2)]
+    write_rows([("sample", "condition", "fq1", "fq2"), ("a", "", *shigella)], folder / "samples.tsv")
+    (folder / "config.yaml").write_text(json.dumps({"samples": "samples.tsv", "case": "CRC", "control": "control"}))
+    references = {"sylph": {"genomes": list(map(str, genomes)), "taxonomy": "lineages.tsv"}}
+    empty.configure(models=[], references=references, reads={"remove_host": False})
+    empty.run()
+    counted = qc_of(empty).reads_sylph["a"]
+    assert profile_of(empty, "sylph").a.to_dict() == pytest.approx({"k__Bacteria|s__Escherichia": counted})
+    assert counted > 10_000
 
 
 def test_empty_and_shallow_samples_are_excluded_and_the_study_goes_on(simulated):
@@ -168,7 +181,7 @@ def test_a_reference_too_large_for_this_machine_is_refused_before_any_job(simula
     small = simulated.using(SLURM_MEM_PER_NODE="8000")
     for arguments in (["--dry-run"], []):
         output = small.run(*arguments, succeeds=False)
-        assert re.search(r"map_catalog needs about 9\.\d GB of memory, and this Slurm job has 7\.8 GB", output)
+        assert re.search(r"map_catalog needs about 8\.\d GB of memory, and this Slurm job has 7\.8 GB", output)
     assert not (simulated.folder / "results/logs").exists()
     assert small.planned("--executor", "slurm", "--jobs", "5")["map_catalog"] == 3
     assert small.planned("--", "results/reads/north01.fastq.gz")["remove_host"] == 1
@@ -184,7 +197,7 @@ def test_jobs_never_start_together_beyond_the_memory_and_leftover_reads_are_remo
     simulated.configure(profiles=["kegg"])
     simulated.run("--dry-run")
     assert (results / "work" / names[0]).exists()
-    output = simulated.using(SLURM_MEM_PER_NODE="900").run("--until", "trim_reads", "remove_host")
+    output = simulated.using(SLURM_MEM_PER_NODE="900").run("--until", "remove_host")
     assert not [*results.glob("work/trimmed/*"), *results.glob("work/ena/*")]
     events = re.findall(r"^(?:local)?rule \w+:|^Finished job", output, re.MULTILINE)
     assert max(accumulate(1 if "rule" in event else -1 for event in events)) == 1
@@ -207,7 +220,7 @@ def test_only_four_runs_are_downloaded_at_a_time(simulated):
             self.send_error(404)
 
     write_rows(
-        [("sample", "condition", "run_accessions"), *((i, "", f"ERR{i}") for i in range(6))],
+        [("sample", "condition", "run_accessions"), *((i, "", f"ERR00000{i}") for i in range(6))],
         simulated.folder / "samples.tsv",
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), Slow) as server:
