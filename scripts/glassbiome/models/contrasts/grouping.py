@@ -15,20 +15,27 @@ _LARGEST_SIDE = 0.7  # of a contrast's places; the rest are kept for the other s
 
 
 def choose_contrasts(ridge: Ridge) -> Contrasts:
-    """Enough contrasts to hold the informative parts; fewer if they repeat each other, and more for subtypes."""
+    """One contrast, or one for each subtype; or as many as the informative parts need, if those explain more."""
     settings, grouping = ridge.settings, _Grouping(ridge)
-    most = max(1, min(settings.n_contrasts, len(grouping.informative) // 2))
-    count = min(ceil(len(grouping.informative) / grouping.places), most)
-    contrasts = ridge.fit(grouping.groups(count))
-    while _repeat_each_other(contrasts):
-        most = count = count - 1
-        contrasts = ridge.fit(grouping.groups(count))
-    for finer in range(count + 1, most + 1):
-        split = ridge.fit(grouping.groups(finer))
+    most = min(settings.n_contrasts, len(grouping.informative) // 2)
+    count, few = 1, ridge.fit(grouping.groups(1))
+    while count < most:
+        split = ridge.fit(grouping.groups(count + 1))
         if _repeat_each_other(split) or not are_subtypes(split.values, ridge.cohorts, settings.significance):
             break
-        contrasts = split
-    return contrasts
+        count, few = count + 1, split
+    for needed in range(min(ceil(len(grouping.informative) / grouping.places), most), count, -1):
+        many = ridge.fit(grouping.groups(needed))
+        if not _repeat_each_other(many):
+            return few if _explained(few, ridge) >= _explained(many, ridge) else many
+    return few
+
+
+def _explained(contrasts: Contrasts, ridge: Ridge) -> float:
+    """The share of the training outcome's variance within cohorts that the contrasts' sum explains."""
+    cohorts = ridge.cohorts
+    score = cohorts.centre(contrasts.values.sum(axis=1))
+    return float((cohorts.shares @ (score * cohorts.standardised)) ** 2 / (cohorts.shares @ score**2 + 1e-300))
 
 
 def _repeat_each_other(contrasts: Contrasts) -> bool:
