@@ -8,10 +8,11 @@ from scipy.special import ndtr, ndtri
 
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.training import Training
-from glassbiome.transforms.screening import largest, screen
+from glassbiome.transforms.screening import Screen, largest, screen
 from glassbiome.transforms.zeros import ZeroReplacer
 
 _SIGNAL_SHARE = 0.95
+_MOST_FOR_MEDIAN = 5000  # features; of a wider table, an evenly spaced sample is enough
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Parts:
     positive: np.ndarray  # the training rows x columns
     z: np.ndarray  # each part's screening statistic, less `shift`, allowing for `repeats`
     chance: np.ndarray  # the size of z that a part of its rank would have if no feature were related to the outcome
-    shift: float  # the median screening statistic of all features
+    shift: np.ndarray  # what each part's statistic owes to a change that is common to all features
     repeats: float  # how many rows hold as much evidence as one independent sample
 
     @property
@@ -59,19 +60,36 @@ def prepare_parts(
 ) -> Iterator[Parts]:
     """Screen each training set, and learn to replace its zeros."""
     for training, screened in zip(trainings, screen(table.proportions, trainings, by_cohort=by_cohort), strict=True):
-        tested = np.flatnonzero(~np.isnan(screened.z))
-        # When a few features rise, the shares of all the others fall together. No log-ratio shows that.
-        shift = float(np.median(screened.z[tested])) if len(tested) else 0.0
-        z = screened.z[tested].astype(np.float64) - shift
-        strongest = largest(np.abs(z), max_features or len(z))
-        chance = -ndtri((np.arange(len(strongest)) + 0.5) / (2 * len(z)))
+        shifts = _common_shifts(screened, len(training.rows))
+        z = screened.z - shifts
+        columns, tested = largest(np.abs(z), max_features or len(z)), np.count_nonzero(~np.isnan(z))
+        chance = -ndtri((np.arange(len(columns)) + 0.5) / (2 * max(tested, 1)))
         repeats = _repeats(training)
-        columns = tested[strongest]
         proportions, totals = table.take(training.rows, columns), table.totals[training.rows]
         replacer = ZeroReplacer.fit(proportions, totals, zeros)
         replacer.require_counts(table.are_counts[training.rows])
         positive = replacer.replace(proportions, totals, training=True)
-        yield Parts(training, columns, replacer, positive, z[strongest] / np.sqrt(repeats), chance, shift, repeats)
+        yield Parts(
+            training, columns, replacer, positive, z[columns] / np.sqrt(repeats), chance, shifts[columns], repeats
+        )
+
+
+def _common_shifts(screened: Screen, rows: int) -> np.ndarray:
+    """The part of each feature's statistic that is common to all.
+
+    When a few features rise, the shares of all the others fall together, which no log-ratio of theirs shows. Only a
+    feature's carriers can show the fall, so it is a multiple of the root of their number, fitted by a weighted median.
+    """
+    response = np.sqrt(screened.carriers / rows)
+    tested = np.flatnonzero(~np.isnan(screened.z))
+    tested = tested[:: 1 + len(tested) // _MOST_FOR_MEDIAN]
+    if not len(tested):
+        return np.zeros_like(response)
+    multiples = screened.z[tested] / response[tested]
+    order = np.argsort(multiples)
+    weights = np.cumsum(response[tested][order], dtype=np.float64)
+    low, high = (multiples[order[weights.searchsorted(weights[-1] / 2, side)]] for side in ("left", "right"))
+    return response * ((low + high) / 2)
 
 
 def _repeats(training: Training) -> float:
