@@ -84,7 +84,7 @@ properties:
   profiles:
     description: The profiles to make from reads. By default, those whose references are given.
     type: array
-    items: {enum: [taxa, kegg, eggnog]}
+    items: {enum: [taxa, sylph, kegg, eggnog]}
     uniqueItems: true
   tables:
     description: Ready-made profiles by name. Each is a path, a glob, a list of those, or a mapping with the keys below.

@@ -19,7 +19,6 @@ from glassbiome.reads.taxa.centrifuge import classify, tally_assignments
 from glassbiome.reads.taxa.centrifuge_index import index_centrifuge
 from glassbiome.reads.taxa.counting import TaxonCounting
 from glassbiome.reads.taxa.taxonomy import Node, Taxonomy, extract_taxonomy
-from glassbiome.reads.trimming.sample import trim_sample
 
 GENUS, COLI, K12, O157, ALBERTII, HUMAN, PHIX, INSECT = 10, 11, 12, 13, 14, 9606, 20, 31
 TREE = Taxonomy(
@@ -117,18 +116,11 @@ def test_reads_that_never_match_perfectly_still_count(world, fastq, tmp_path):
     """Centrifuge's own abundance column is zero for these."""
     pieces = [world.microbe[start : start + 100] for start in range(0, 7100, 10)]
     reads = [(f"r{i}", piece[:50] + "CGTA"["ACGT".index(piece[50])] + piece[51:]) for i, piece in enumerate(pieces)]
-    trim_sample(
-        [[fastq("reads.fq", *reads, ("junk", "AC" * 50), ("unknown", "ACN" * 30))]],
-        tmp_path / "r.fq.gz",
-        tmp_path / "t.json",
-        0,
-        45,
-        33,
-    )
-    classify(tmp_path / "r.fq.gz", tmp_path / "taxa.json", world.centrifuge, 45, 1)
+    odd = [("junk", "AC" * 50), ("unknown", "ACN" * 30), ("one", "A")]
+    classify(fastq("reads.fq", *reads, *odd), tmp_path / "taxa.json", world.centrifuge, 45, 1)
     abundances, fates = count(load_assignments(tmp_path / "taxa.json"), taxonomy=Taxonomy.load(world.taxonomy))
     assert by_last_name(abundances) == pytest.approx({"Alphabacter_primus": 710})
-    assert fates == {"reads_taxa": 710, "taxa_unclassified": 2}
+    assert fates == {"reads_taxa": 710, "taxa_unclassified": 3}
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ OPTIONS = (
     *("--tab-fmt-cols", "readID,seqID,taxID,hitLength", "--no-abundance", "--report-file", os.devnull),
     *("--n-ceil", "L,0,1"),  # or version 1.0.3 would print nothing for a read with many Ns
 )
+SHORTEST_READ = 2  # nor does it for a shorter read
 # A read that hits over five genomes is promoted to their common taxon, and its rank stands in place of a sequence's ID.
 RANKS = {
     *(b"no rank", b"strain", b"subspecies", b"species", b"genus", b"family", b"order", b"class", b"phylum"),
@@ -32,33 +33,23 @@ RANKS = {
 
 def classify(reads: Path, output: Path, index: Path, min_size: int, threads: int) -> None:
     # Version 1.0.4 reads only -1, -2 and -U, and one after the other, so each has its own pass over the file.
-    fed = Counter[int]()
+    fed, withheld = Counter[int](), Counter[int]()
 
     def records(mates: int, mate: int) -> Iterator[bytes]:
         for fragments in read_fragments(reads):
-            chosen = fragments.firsts[:-1][np.diff(fragments.firsts) == mates] + mate
+            firsts, of_kind = fragments.firsts[:-1], np.diff(fragments.firsts) == mates
+            long_enough = np.maximum.reduceat(fragments.reads.lengths, firsts) >= SHORTEST_READ
             if mate == 0:
-                fed[mates] += len(chosen)
-            yield as_fastq(fragments.reads.take(chosen))
+                fed[mates] += int((of_kind & long_enough).sum())
+                withheld[mates] += int((of_kind & ~long_enough).sum())
+            yield as_fastq(fragments.reads.take(firsts[of_kind & long_enough] + mate))
 
-    first, second, single = Piped(records(2, 0)), Piped(records(2, 1)), Piped(records(1, 0))
-    command: Command = [
-        "centrifuge-class",
-        "-x",
-        index,
-        "-p",
-        threads,
-        *OPTIONS,
-        "-1",
-        first,
-        "-2",
-        second,
-        "-U",
-        single,
-    ]
+    inputs: Command = ["-1", Piped(records(2, 0)), "-2", Piped(records(2, 1)), "-U", Piped(records(1, 0))]
+    command: Command = ["centrifuge-class", "-x", index, "-p", threads, *OPTIONS, *inputs]
     with output_of(command) as table:
         assignments = tally_assignments(islice(table, 1, None), min_size)
     check_accounted("centrifuge", assignments.total(), fed.total())
+    assignments[()] += withheld.total()
     log.info("Classified %d of %d fragments", assignments.total() - assignments[()], assignments.total())
     save_assignments(assignments, output)
 
