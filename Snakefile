@@ -24,6 +24,7 @@ if config["models"]:
     include: "rules/models.smk"
     include: "rules/validation.smk"
     include: "rules/analyses.smk"
+    include: "rules/thresholds.smk"
     include: "rules/verdict.smk"
     include: "rules/krona.smk"
 

@@ -22,7 +22,9 @@ def reference_record(wildcards):
 
 
 def about_model(wildcards):
-    about = {"profile": wildcards.profile, "model": wildcards.model, "sample_column": config["columns"]["sample"]}
+    about = {"profile": wildcards.profile, "model": wildcards.model, "columns": config["columns"]}
+    tables = [name for name in MODELLED[wildcards.profile].profiles if name in TABLE_PROFILES]
+    about["ignore"] = {name: config["tables"][name].get("ignore", []) for name in tables}
     return about | ({"labels": {role: config[role] for role in ("case", "control")}} if config["case"] else {})
 
 
@@ -33,6 +35,7 @@ def model_files(**own):
         "signature": "signature.tsv",
         "scores": "scores.tsv",
         "explanations": "explanations.tsv.gz",
+        "drivers": "drivers.tsv.gz",
         "clinical": "clinical.tsv",
     }
     return {key: f"results/models/{{profile}}/{{model}}/{name}" for key, name in (names | own).items()}

@@ -10,7 +10,7 @@ import pytest
 from glassbiome.errors import UserError
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
-from glassbiome.models.predict import predict_files
+from glassbiome.scoring.predict import predict_files
 from glassbiome.models.saved import load_model
 from glassbiome.tables.tsv import read_tsv
 

@@ -33,7 +33,7 @@ def test_no_split_of_any_study_leaks(plan, seed, size):
         assert not set(subjects[split.train]) & set(subjects[cohorts == 3])
         assert set(conditions[split.train]) <= {"CRC", "control"} and set(split.train_values) == {0, 1}
         assert present[split.train].all() and present[split.test].all()
-        if split.scheme.endswith("lopo") or split.scheme == "cross":
+        if split.scheme in ("lopo", "permutation_lopo", "cross"):
             assert not set(cohorts[split.train]) & set(cohorts[split.test])
 
 
@@ -53,13 +53,19 @@ def test_few_subjects_give_fewer_folds_and_say_so(plan):
 
 def test_one_cohort_permutes_cv_and_says_that_transfer_is_untested(plan):
     planner = plan(["CRC", "control"] * 10)
-    assert {split.scheme for split in everything(planner)} == {"cv", "subsample", "stages", "permutation_cv"}
+    assert {split.scheme for split in everything(planner)} == {
+        "cv",
+        "subsample",
+        "stages",
+        "permutation_cv",
+        "thresholds_cv",
+    }
     assert "untested" in notes(planner)
 
 
 def test_a_cohort_of_controls_is_scored_but_not_cross_validated(plan):
     planner = plan(["CRC", "control"] * 20 + ["control"] * 10, np.repeat(["A", "B", "C"], [20, 20, 10]))
-    assert {split.scheme for split in everything(planner) if split.cohort == "C"} == {"lopo"}
+    assert {split.scheme for split in everything(planner) if split.cohort == "C"} == {"lopo", "thresholds_lopo"}
     assert "All samples of C have the same outcome" in notes(planner)
 
 

@@ -45,9 +45,10 @@ MAY_IMPORT = {
     "models": {"transforms", "data", "study", "tables"},
     "validation": {"models", "transforms", "data", "study", "tables"},
     "reads": {"study", "tables"},
-    "report": {"study", "tables"},
+    "report": {"models", "study", "tables"},
     "demo": {"study", "tables"},
-    "launcher": {"study", "tables", "reads", "demo", "models"},
+    "scoring": {"report", "validation", "models", "data", "reads", "study", "tables"},
+    "launcher": {"scoring", "study", "tables", "reads", "demo", "models"},
 }
 
 

@@ -48,9 +48,25 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from glassbiome.models.predict import predict_files
+    from glassbiome.scoring.predict import predict_files
 
-    predict_files(options.model, options.tables, options.output, options.samples)
+    choices = {key: getattr(options, key) for key in ("specificity", "prevalence", "total")}
+    predict_files(options.model, options.tables, options.output, options.samples, **choices)
+
+
+def _share(text: str) -> float:
+    """A number such as 0.9 or 90%."""
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share, such as 0.9 or 90%") from None
+
+
+def _prevalence(text: str) -> float | dict[str, float]:
+    if "=" not in text:
+        return _share(text)
+    pairs = [each.rpartition("=") for each in text.split(",")]
+    return {name.strip(): _share(share.strip()) for name, _, share in pairs}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -89,6 +105,18 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--samples", metavar="SHEET", type=Path, help="the sheet, if the model has clinical columns")
     predict.add_argument(
         "-o", "--output", metavar="FILE", type=Path, required=True, help="the TSV of predictions and contributions"
+    )
+    predict.add_argument(
+        "--specificity", metavar="SHARE", type=_share, help="call each sample at the threshold for 0.9 or 0.95"
+    )
+    predict.add_argument(
+        "--prevalence",
+        metavar="SHARE",
+        type=_prevalence,
+        help="give probabilities and predictive values at this share of cases; for classes, as in UC=0.02,CD=0.01",
+    )
+    predict.add_argument(
+        "--total", metavar="N", type=float, help="the table has only the model's markers, as parts of N, such as 100"
     )
     predict.set_defaults(action=_predict)
     return parser

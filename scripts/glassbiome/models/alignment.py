@@ -1,6 +1,6 @@
 """Matching new samples to the features and columns that a model was trained on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -11,20 +11,41 @@ from glassbiome.data.abundances import Abundances
 from glassbiome.data.clinical import Clinical, is_number
 from glassbiome.data.dataset import Inputs
 from glassbiome.errors import UserError
+from glassbiome.models.scoring.flags import LEAST_COVERAGE
+from glassbiome.models.scoring.renamed import match_renamed
+from glassbiome.notes import note
 from glassbiome.spelling import listing
 from glassbiome.tables.profiles import profile_kind
 
 ONLY_PROFILE = "profile"  # the name of a profile that was given without one
-LEAST_COVERAGE = 0.2  # below it, a score would describe a sliver of the sample
-GOOD_COVERAGE = 0.8
+AlignProfile = Callable[[str, pd.DataFrame], "AlignedProfile"]
+
+
+class AlignedProfile(NamedTuple):
+    """One profile of new samples, with the features of the training table."""
+
+    table: Abundances
+    coverage: np.ndarray  # the share of each sample on features that a training sample had; NaN if it is empty
+    unknown: Sequence[str] = ()  # the features that the samples have and the model does not know
+    only_markers: bool = False  # is it just the model's own markers, as shares of the whole sample?
 
 
 class Aligned(NamedTuple):
     """New samples as a model reads them."""
 
-    inputs: Inputs
     names: pd.Index
-    coverage: np.ndarray
+    profiles: Mapping[str, AlignedProfile]
+    clinical: Clinical | None
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs({name: each.table for name, each in self.profiles.items()}, self.clinical)
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """In a combination, the least among the profiles that a sample has."""
+        each = [profile.coverage for profile in self.profiles.values()]
+        return np.nan_to_num(np.fmin.reduce(each)) if each else np.ones(len(self.names))
 
 
 @dataclass(frozen=True)
@@ -44,10 +65,11 @@ class Layout:
             {name: is_number(values) for name, values in columns.items()},
         )
 
-    def align(self, samples: Any) -> Aligned:
+    def align(self, samples: Any, align_profile: AlignProfile | None = None) -> Aligned:
         """Match samples x features by name; an absent feature is zero. A table that fits no sample is refused.
 
         For a combination, `samples` is a dict with a DataFrame for each profile and a Series for each column.
+        `align_profile` takes the place of the method of that name.
         """
         given = samples if isinstance(samples, Mapping) else dict(zip(self.features, [samples], strict=False))
         if missing := [name for name in (*self.features, *self.columns) if name not in given]:
@@ -56,30 +78,47 @@ class Layout:
                 "and a Series for each of its clinical columns."
             )
         given = _same_samples({name: given[name] for name in (*self.features, *self.columns)})
-        profiles, shares = {}, []
-        for name, features in self.features.items():
-            profiles[name], share = _align_profile(given[name], features, self.seen[name])
-            shares.append(share)
+        profiles = {name: (align_profile or self.align_profile)(name, given[name]) for name in self.features}
         columns = {name: _as_trained(name, given[name], number) for name, number in self.columns.items()}
-        names = next(iter(given.values())).index
-        inputs = Inputs(profiles, Clinical.of(pd.DataFrame(columns)) if columns else None)
-        return Aligned(inputs, names, least_coverage(shares, len(names)))
+        clinical = Clinical.of(pd.DataFrame(columns)) if columns else None
+        return Aligned(next(iter(given.values())).index, profiles, clinical)
 
-    def coverage(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        """The coverage of samples of the training table."""
-        shares = [
-            np.where(table.present[rows], table.share_on(self.seen[name], rows), np.nan)
+    def align_profile(self, profile: str, samples: pd.DataFrame, exactly: bool = False) -> AlignedProfile:
+        """A taxon is matched by its lineage or, failing that, by its own name.
+
+        With `exactly`, as for a model of format 1, names must be equal, and a sample is closed over all the training
+        table's features, also those that no training sample had.
+        """
+        features, seen = pd.Index(self.features[profile]), self.seen[profile]
+        given, names = checked_abundances(samples), samples.columns.astype(str)
+        positions = features.get_indexer(names)
+        strangers = (positions < 0) & given.any(axis=0)
+        values = np.zeros((len(given), len(features)))
+        values[:, positions[positions >= 0]] = given[:, positions >= 0]
+        renamed = match_renamed(names[strangers], features[seen])
+        _note_renamed(renamed, exactly)
+        for name, feature in () if exactly else renamed.items():
+            values[:, features.get_loc(feature)] += given[:, names.get_loc(name)]
+        covered, totals = values[:, seen].sum(axis=1), given.sum(axis=1)
+        shares = np.minimum(covered / np.where(totals > 0, totals, np.nan), 1)
+        if not (shares >= LEAST_COVERAGE).any():
+            raise UserError(
+                f"The table does not fit the model: at most {np.nan_to_num(shares).max(initial=0):.0%} of any sample "
+                f"falls on the model's features. The model takes {profile_kind(features)} features such as "
+                f"{features[0]!r}; the table has {profile_kind(names)} features such as {next(iter(names), '')!r}. "
+                "Give samples x features, from the same profiler, database and rank as the training table."
+            )
+        values[:, ~(seen | exactly)] = 0
+        unknown = [name for name in names[strangers] if name not in renamed]
+        return AlignedProfile(Abundances.close(values, self.features[profile]), shares, unknown)
+
+    def of_training_table(self, inputs: Inputs, rows: np.ndarray, names: Sequence[str]) -> Aligned:
+        """Some samples of the table that the model was trained on. Their tables keep all their rows."""
+        profiles = {
+            name: AlignedProfile(table, np.where(table.present[rows], table.share_on(self.seen[name], rows), np.nan))
             for name, table in inputs.profiles.items()
-        ]
-        return least_coverage(shares, len(rows))
-
-
-def least_coverage(shares: Sequence[np.ndarray], samples: int) -> np.ndarray:
-    """Coverage is the share of a sample's abundance that falls on features that a training sample had.
-
-    In a combination it is the least among the profiles that the sample has; NaN marks one that it lacks.
-    """
-    return np.nan_to_num(np.fmin.reduce(shares)) if shares else np.ones(samples)
+        }
+        return Aligned(pd.Index(names), profiles, inputs.clinical)
 
 
 def read_blocks(given: Mapping[str, Any]) -> Inputs:
@@ -87,7 +126,10 @@ def read_blocks(given: Mapping[str, Any]) -> Inputs:
     given = _same_samples(given)
     frames = {name: each for name, each in given.items() if isinstance(each, pd.DataFrame)}
     columns = {name: each for name, each in given.items() if name not in frames}
-    profiles = {name: Abundances.close(_checked(each), list(each.columns.astype(str))) for name, each in frames.items()}
+    profiles = {
+        name: Abundances.close(checked_abundances(each), list(each.columns.astype(str)))
+        for name, each in frames.items()
+    }
     return Inputs(profiles, Clinical.of(pd.DataFrame(columns)) if columns else None)
 
 
@@ -106,24 +148,19 @@ def _same_samples(given: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _align_profile(samples: pd.DataFrame, features: Sequence[str], seen: np.ndarray) -> tuple[Abundances, np.ndarray]:
-    given, names = _checked(samples), samples.columns.astype(str)
-    positions = np.where(seen, names.get_indexer(pd.Index(features)), -1)
-    values = np.zeros((len(given), len(features)))
-    values[:, positions >= 0] = given[:, positions[positions >= 0]]
-    table, totals = Abundances.close(values, features), given.sum(axis=1)
-    shares = np.minimum(table.totals / np.where(totals > 0, totals, np.nan), 1)
-    if not (shares >= LEAST_COVERAGE).any():
-        raise UserError(
-            f"The table does not fit the model: at most {np.nan_to_num(shares).max():.0%} of any sample falls on the "
-            f"model's features. The model takes {profile_kind(features)} features such as {features[0]!r}; the table "
-            f"has {profile_kind(names)} features such as {names[0]!r}. Give samples x features, from the same "
-            "profiler, database and rank as the training table."
+def _note_renamed(renamed: Mapping[str, str], exactly: bool) -> None:
+    if renamed:
+        ours, theirs = next(iter(renamed.items()))
+        done = (
+            "A model from glassbiome 0.1 matches whole names only, so they count as absent; rename them, or retrain"
+            if exactly
+            else "They were matched by their own names"
         )
-    return table, shares
+        note(f"{len(renamed)} taxa have other lineages in the model, as {ours!r} has {theirs!r}. {done}.")
 
 
-def _checked(samples: pd.DataFrame) -> np.ndarray:
+def checked_abundances(samples: pd.DataFrame) -> np.ndarray:
+    """The values of samples x features, which must be abundances under distinct names."""
     names = samples.columns.astype(str)
     if names.has_duplicates:
         raise UserError(f"The feature {names[names.duplicated()][0]!r} appears twice; sum or rename its columns.")

@@ -22,6 +22,7 @@ from glassbiome.models.clinical import ClinicalDesign
 
 FitMany = Callable[[Abundances, Sequence[Training]], Iterator[Fit]]
 INNER_FOLDS = 4
+FEWEST_COHORTS = 3  # for inner folds of whole cohorts
 WEIGHT_PENALTY = 4.0  # a profile's weight is expected within about 0.5 of an equal share
 NEVER = -50.0  # the log-odds of a class that no training sample has
 
@@ -86,7 +87,7 @@ def _with_unseen_scores(
     plans = []
     for training in trainings:
         present = table.present[training.rows]
-        divisions = [(present, ~present), *_inner_folds(training, present, seed)]
+        divisions = [(present, ~present), *inner_folds(training, present, seed)]
         subsets = [(training.subset(train), test) for train, test in divisions]
         plans.append([(subset, test) for subset, test in subsets if subset.outcome.varies])
     fits = fit_many(table, [subset for plan in plans for subset, _ in plan])
@@ -97,12 +98,12 @@ def _with_unseen_scores(
         yield (own[0], scores) if own else None
 
 
-def _inner_folds(training: Training, among: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def inner_folds(training: TrainingSet, among: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Rows to train on and to score. Cohorts are left out where there are three, so that what travels earns weight."""
     subjects, strata = training.subjects[among], training.outcome.take(among).strata
     cohorts, sizes = np.unique(training.cohorts[among], return_inverse=True, return_counts=True)[1:]
     fold_of = np.full(len(among), -1)
-    if len(sizes) >= 3:
+    if len(sizes) >= FEWEST_COHORTS:
         fold_of[among] = np.argsort(np.argsort(-sizes, kind="stable"))[cohorts] % INNER_FOLDS
     elif folds := min(INNER_FOLDS, most_folds(subjects, strata)):
         fold_of[among] = assign_folds(subjects, strata, folds, np.random.default_rng(seed))

@@ -64,6 +64,20 @@ class Learner(BaseEstimator, ABC):
         With `cohorts`, samples are compared with others of their own cohort. With `subjects`, no inner split divides
         a subject; a missing subject is a person of its own.
         """
+        inputs, training = self._read_training(X, y, cohorts, subjects, sample_weight)
+        self.outcome_ = training.outcome.with_values(np.zeros(0))
+        self.layout_ = Layout.of(inputs, training.rows)
+        self.fit_ = next(self.fit_models(inputs, [training]))
+        self._describe(inputs, training)
+        self._summarise(inputs, training)
+        return self
+
+    def _summarise(self, inputs: Inputs, training: TrainingSet) -> None:
+        """Keep what a saved model needs to know of the training data. A baseline is not saved, and keeps nothing."""
+
+    def _read_training(
+        self, X: Any, y: ArrayLike, cohorts: ArrayLike | None, subjects: ArrayLike | None, sample_weight: Any
+    ) -> tuple[Inputs, TrainingSet]:
         if _has_blocks(X):
             inputs, y = read_blocks(X), column_or_1d(y)
         else:
@@ -84,11 +98,7 @@ class Learner(BaseEstimator, ABC):
         training = training if weights is None else training.subset(weights > 0)
         if not training.outcome.varies:
             raise UserError("y has one class or one value (perhaps from 1 sample), so there is nothing to learn.")
-        self.outcome_ = training.outcome.with_values(np.zeros(0))
-        self.layout_ = Layout.of(inputs, training.rows)
-        self.fit_ = next(self.fit_models(inputs, [training]))
-        self._describe(inputs, training)
-        return self
+        return inputs, training
 
     def _read_outcome(self, y: np.ndarray) -> Outcome:
         raise TypeError(f"{type(self).__name__} is neither a classifier nor a regressor.")

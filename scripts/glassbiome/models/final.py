@@ -16,17 +16,20 @@ from glassbiome.data.roster import Roster
 from glassbiome.data.training import TrainingSet
 from glassbiome.errors import UserError
 from glassbiome.models.additive import Model
-from glassbiome.models.alignment import Aligned, Layout
+from glassbiome.models.alignment import Layout
 from glassbiome.models.clinical import ClinicalModel
 from glassbiome.models.combining import ModelFit
 from glassbiome.models.estimator import signature
 from glassbiome.models.glass_box import GlassBox, Samples
 from glassbiome.models.saved import SavedModel
+from glassbiome.models.scoring.drivers import driver_table
+from glassbiome.models.scoring.summary import TrainingSummary
+from glassbiome.models.scoring.thresholds import summarise_held_out
 from glassbiome.tables.tsv import write_tsv
 
 log = logging.getLogger(__name__)
 DIGITS = "%.8g"
-_OF_WHOLE_MODEL = ("model", "signature", "scores", "explanations")
+_OF_WHOLE_MODEL = ("model", "signature", "scores", "explanations", "drivers")
 
 
 def train_final_model(
@@ -50,15 +53,23 @@ def train_final_model(
         "training": _summary(fit, inputs, training, roster),
         "references": json.loads(Path(references[0]).read_text()) if references else {},
     }
-    saved = SavedModel(fit.model, roster.outcome.take(np.arange(0)), Layout.of(inputs, training.rows), about)
+    saved = SavedModel(
+        fit.model,
+        roster.outcome.take(np.arange(0)),
+        Layout.of(inputs, training.rows),
+        about,
+        TrainingSummary.of(fit.model, inputs, training),
+        summarise_held_out(learner.fit_models, inputs, training, learner.random_state),
+    )
     saved.save(folder)
     write_tsv(signature(fit, learner.term_names(inputs)), folder / "signature.tsv", DIGITS)
 
     rows = np.flatnonzero(inputs.present)
-    coverage = saved.layout.coverage(inputs, rows)
-    explanations = saved.explain(Aligned(inputs, pd.Index(roster.samples[rows]), coverage), rows)
+    scored = saved.score(saved.layout.of_training_table(inputs, rows, roster.samples[rows].tolist()), rows)
+    explanations = saved.table(scored)
+    write_tsv(driver_table(saved.model, scored), folder / "drivers.tsv.gz", DIGITS)
     write_tsv(explanations, folder / "explanations.tsv.gz", DIGITS)
-    predictions = explanations.iloc[:, 1 : list(explanations).index("coverage") + 1]
+    predictions = explanations.iloc[:, 1 : list(explanations).index("coverage") + 1].assign(flag=scored.flags)
     sheet = roster.sheet.loc[rows, ["sample", "condition", "cohort"]].assign(trained=trained[rows])
     write_tsv(pd.concat([sheet.reset_index(drop=True), predictions], axis=1), folder / "scores.tsv", DIGITS)
     tables = _term_tables(learner, fit.model, inputs, training, roster)

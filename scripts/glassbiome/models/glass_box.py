@@ -4,19 +4,24 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.dataset import Inputs
 from glassbiome.data.training import Fit, Training, TrainingSet
+from glassbiome.errors import UserError
 from glassbiome.models.additive import Model
 from glassbiome.models.combining import ModelFit, fit_glass_boxes
 from glassbiome.models.estimator import Learner, sample_index
 from glassbiome.models.saved import SavedModel
+from glassbiome.models.scoring.summary import TrainingSummary
+from glassbiome.models.scoring.thresholds import HeldOutSummary, summarise_held_out
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class GlassBox(Learner):
     """A learner that fits one profile to one target. `combining.py` makes every other model out of such fits."""
 
     random_state: int
+    held_out_: HeldOutSummary | None
 
     @abstractmethod
     def fit_many(self, table: Abundances, trainings: Sequence[Training]) -> Iterator[Fit]:
@@ -63,10 +69,25 @@ class GlassBox(Learner):
         contributions = np.hstack(self.model_.contributions(inputs, rows))
         return pd.DataFrame(contributions, sample_index(X), list(map(self.model_.label, self.model_.terms)))
 
+    def set_thresholds(
+        self, X: Any, y: ArrayLike, cohorts: ArrayLike | None = None, subjects: ArrayLike | None = None
+    ) -> Self:
+        """Refit on folds of the data that `fit` was given, and keep thresholds on the held-out scores for `save`."""
+        check_is_fitted(self)
+        inputs, training = clone(self)._read_training(X, y, cohorts, subjects, None)
+        if training.outcome.names != self.outcome_.names:
+            raise UserError("y has other classes than the model. Give the data that it was fitted on.")
+        self.held_out_ = summarise_held_out(self.fit_models, inputs, training, self.random_state)
+        return self
+
     def save(self, folder: str | Path) -> None:
         """Write the model for `glassbiome predict` and `load_model`, which match features by name."""
         check_is_fitted(self)
-        SavedModel(self.model_, self.outcome_, self.layout_, {"settings": self.get_params()}).save(folder)
+        about = {"settings": self.get_params()}
+        SavedModel(self.model_, self.outcome_, self.layout_, about, self.summary_, self.held_out_).save(folder)
+
+    def _summarise(self, inputs: Inputs, training: TrainingSet) -> None:
+        self.summary_, self.held_out_ = TrainingSummary.of(self.model_, inputs, training), None
 
     def only_fit(self) -> Fit:
         """The fit of a model that has one profile and one score."""

@@ -1,10 +1,12 @@
 """The saved model: one versioned JSON file of plain numbers and names, scored with NumPy alone.
 
-docs/outputs.md describes the format. A change to it needs a new version, and a reader for every older one.
+docs/scoring.md describes the format. A change to it needs a new version, and a reader for every older one.
 """
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,22 @@ import numpy as np
 import pandas as pd
 
 from glassbiome import __version__
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.clinical import Clinical
+from glassbiome.data.dataset import Inputs
 from glassbiome.data.outcome import Outcome
 from glassbiome.data.outcome_kinds import TwoClasses, make_outcome
 from glassbiome.errors import UserError
 from glassbiome.models.additive import AdditiveModel, Model, Score
-from glassbiome.models.alignment import LEAST_COVERAGE, ONLY_PROFILE, Aligned, Layout
+from glassbiome.models.alignment import ONLY_PROFILE, Aligned, AlignedProfile, Layout, checked_abundances
 from glassbiome.models.clinical import ClinicalModel
 from glassbiome.models.contrasts.model import ContrastModel
+from glassbiome.models.scoring.decision import Decision
+from glassbiome.models.scoring.marker_table import holds_only_markers, read_marker_table
+from glassbiome.models.scoring.markers import Markers, markers_of
+from glassbiome.models.scoring.scored import Scored, score_samples
+from glassbiome.models.scoring.summary import TrainingSummary
+from glassbiome.models.scoring.thresholds import HeldOutSummary
 from glassbiome.models.shapes.model import ShapeModel
 
 FORMAT = 2
@@ -34,22 +45,27 @@ class SavedModel:
     outcome: Outcome  # without values
     layout: Layout
     about: dict[str, Any] = field(default_factory=dict)
-    closure: Layout | None = None  # format 1 also closes a sample over the features that no training sample had
+    summary: TrainingSummary | None = None
+    held_out: HeldOutSummary | None = None
+    exactly: bool = False  # as format 1 matches and closes a sample; see `Layout.align_profile`
 
-    def predict(self, samples: Any) -> pd.DataFrame:
-        """Score samples x features, matched by name, as `glassbiome predict` does.
+    def predict(
+        self,
+        samples: Any,
+        specificity: float | None = None,
+        prevalence: float | Mapping[str, float] | None = None,
+        total: float | None = None,
+    ) -> pd.DataFrame:
+        """Score samples x features, matched by name, as `glassbiome predict` does with the options of these names.
 
         For a combination, give a dict with a DataFrame for each profile and a Series for each clinical column.
-        A sample with too little coverage gets no score, and a table of only such samples is refused.
         """
-        aligned = self.align(samples)
-        return self.explain(aligned, np.arange(len(aligned.names)))
+        decision = self.decision(specificity, prevalence)
+        return self.table(self.score(self.align(samples, total)), decision)
 
-    def predict_proba(self, samples: Any) -> np.ndarray:
+    def predict_proba(self, samples: Any, total: float | None = None) -> np.ndarray:
         """Samples x classes, in the order of `outcome.names`; NaN where `predict` gives no score."""
-        aligned = self.align(samples)
-        scores = self.model.score(aligned.inputs, np.arange(len(aligned.names)))
-        return self.outcome.probabilities(np.where(aligned.coverage[:, None] < LEAST_COVERAGE, np.nan, scores))
+        return self.outcome.probabilities(self.score(self.align(samples, total)).scores)
 
     @property
     def levels(self) -> dict[str, list[str]]:
@@ -58,22 +74,50 @@ class SavedModel:
         columns = [zip(part.terms, part.points, strict=True) for part in parts if isinstance(part, ClinicalModel)]
         return {name: list(points) for each in columns for name, points in each if not self.layout.columns[name]}
 
-    def align(self, samples: Any) -> Aligned:
-        """New samples as the model reads them."""
-        aligned = self.layout.align(samples)
-        return aligned._replace(inputs=self.closure.align(samples).inputs) if self.closure else aligned
+    @cached_property
+    def markers(self) -> dict[str, Markers]:
+        """Those of each profile."""
+        return {name: markers_of(self.model, name, features) for name, features in self.layout.features.items()}
 
-    def explain(self, samples: Aligned, rows: np.ndarray) -> pd.DataFrame:
-        """The table of `predict`. The names and coverage of `samples` are those of `rows`."""
-        model, contributions = self.model, self.model.contributions(samples.inputs, rows)
-        for each in contributions:
-            each[samples.coverage < LEAST_COVERAGE] = np.nan
-        scores = np.where(samples.coverage[:, None] < LEAST_COVERAGE, np.nan, model.total(contributions))
-        columns = {"sample": list(samples.names), **self.outcome.predictions(scores), "coverage": samples.coverage}
-        columns |= self.outcome.score_columns(scores)
-        for target, intercept in zip(model.scores, model.intercepts, strict=True):
-            columns[f"intercept:{target}" if target else "intercept"] = intercept
-        terms = pd.DataFrame(np.hstack(contributions), columns=list(map(model.label, model.terms)))
+    def align(self, samples: Any, total: float | None = None) -> Aligned:
+        """New samples as the model reads them. With `total`, each is the model's markers, as parts of that total."""
+        if total is not None and not (0 < total < np.inf and len(self.layout.features) == 1):
+            raise UserError("The total is what a whole sample sums to, such as 100, for a model of one profile.")
+
+        def align_profile(name: str, frame: pd.DataFrame) -> AlignedProfile:
+            summary = self.summary.profiles.get(name) if self.summary else None
+            own = self.markers[name], self.layout.features[name], summary
+            frame = frame.set_axis(frame.columns.astype(str), axis=1)
+            if total or holds_only_markers(list(frame.columns), *own):
+                checked_abundances(frame)
+                return AlignedProfile(read_marker_table(frame, *own, total), np.ones(len(frame)), only_markers=True)
+            return self.layout.align_profile(name, frame, self.exactly)
+
+        return self.layout.align(samples, align_profile)
+
+    def score(self, samples: Aligned, rows: np.ndarray | None = None) -> Scored:
+        """Score and flag samples. Their names and coverage are those of `rows`, if these are given."""
+        rows = np.arange(len(samples.names)) if rows is None else rows
+        return score_samples(self.model, self.markers, self.summary, samples, rows)
+
+    def decision(
+        self, specificity: float | None = None, prevalence: float | Mapping[str, float] | None = None
+    ) -> Decision:
+        """How scores are to be read: at which threshold, and in which population."""
+        counts = [self.about.get("training", {}).get(role, 0) for role in ("controls", "cases")]  # all that 0.1 kept
+        trained = np.array(self.summary.shares if self.summary else counts)
+        return Decision.of(self.outcome, self.held_out, trained, specificity, prevalence)
+
+    def table(self, scored: Scored, decision: Decision | None = None) -> pd.DataFrame:
+        """The table of `predict`."""
+        decision = decision or self.decision()
+        scores = decision.rescaled(scored.scores)
+        columns = {"sample": list(scored.names), **self.outcome.predictions(scores), "coverage": scored.coverage}
+        columns |= self.outcome.score_columns(scores) | {"flag": scored.flags} | decision.columns(scored.scores)
+        shifts = np.nan_to_num(scores - scored.scores).T
+        for target, intercept, shift in zip(self.model.scores, self.model.intercepts, shifts, strict=True):
+            columns[f"intercept:{target}" if target else "intercept"] = intercept + shift
+        terms = pd.DataFrame(np.hstack(scored.contributions), columns=list(map(self.model.label, self.model.terms)))
         return pd.concat([pd.DataFrame(columns), terms], axis=1)
 
     def save(self, folder: str | Path) -> None:
@@ -95,10 +139,12 @@ class SavedModel:
                 name: {
                     "features": features,
                     "unseen": np.flatnonzero(~self.layout.seen[name]),
-                    "closed_over_unseen": self.closure is not None,
+                    "closed_over_unseen": self.exactly,
                 }
                 for name, features in self.layout.features.items()
             },
+            "summary": self.summary and asdict(self.summary),
+            "held_out": self.held_out and self.held_out.to_saved(),
         }
         Path(folder).mkdir(parents=True, exist_ok=True)
         text = ",\n".join(f'"{key}": {json.dumps(value, default=_plain)}' for key, value in content.items())
@@ -131,6 +177,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         "outcome": {"kind": TwoClasses.kind, "names": ["control", "case"] if labels == ["False", "True"] else labels},
         "scores": {"": {"intercept": part["intercept"], "parts": {profile: part}}},
         "columns": {},
+        "summary": None,
+        "held_out": None,
         "profiles": {
             profile: {"features": content["features"], "unseen": content["unseen"], "closed_over_unseen": True}
         },
@@ -143,9 +191,7 @@ def _read(content: dict[str, Any]) -> SavedModel:
     for name, profile in content["profiles"].items():
         seen[name][profile["unseen"]] = False
     layout = Layout(features, seen, {name: kind == "number" for name, kind in content["columns"].items()})
-    closure = None
-    if any(profile["closed_over_unseen"] for profile in content["profiles"].values()):
-        closure = replace(layout, seen={name: np.ones_like(each) for name, each in seen.items()})
+    exactly = any(profile["closed_over_unseen"] for profile in content["profiles"].values())
     forms = {form.form: form for form in _FORMS}
     scores = {
         target: Score(
@@ -154,17 +200,28 @@ def _read(content: dict[str, Any]) -> SavedModel:
         )
         for target, score in content["scores"].items()
     }
-    model = Model((closure or layout).seen, scores)
-    return SavedModel(model, make_outcome(**content["outcome"]), layout, content["about"], closure)
+    return SavedModel(
+        Model({name: each | exactly for name, each in seen.items()}, scores),
+        make_outcome(**content["outcome"]),
+        layout,
+        content["about"],
+        content["summary"] and TrainingSummary.from_saved(content["summary"]),
+        content["held_out"] and HeldOutSummary.from_saved(content["held_out"]),
+        exactly,
+    )
 
 
 def _checked(saved: SavedModel) -> SavedModel:
     """Scoring one sample shows that the arrays fit each other."""
-    layout = saved.layout
-    sample: dict[str, Any] = {name: pd.Series([np.nan]) for name in layout.columns}
-    for name, features in layout.features.items():
-        sample[name] = pd.DataFrame(layout.seen[name][None, :], columns=list(features))
-    saved.model.score(saved.align(sample).inputs, np.arange(1))
+    layout, row = saved.layout, np.arange(1)
+    profiles = {name: Abundances.close(layout.seen[name][None, :], each) for name, each in layout.features.items()}
+    columns = {
+        name: np.array([np.nan]) if number else np.array([""], object) for name, number in layout.columns.items()
+    }
+    saved.model.score(Inputs(profiles, Clinical(columns) if columns else None), row)
+    for name, summary in saved.summary.profiles.items() if saved.summary else ():
+        if (len(summary.community), len(summary.weights)) != (len(layout.seen[name]), len(saved.markers[name])):
+            raise ValueError("its summary does not match its features")
     return saved
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.dataset import Inputs
 from glassbiome.data.roster import Roster
-from glassbiome.models.alignment import GOOD_COVERAGE
+from glassbiome.models.scoring.flags import GOOD_COVERAGE
 from glassbiome.notes import note
 from glassbiome.spelling import listing
 from glassbiome.validation.held_out import HeldOut

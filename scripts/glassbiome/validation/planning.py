@@ -16,6 +16,7 @@ from glassbiome.data.dataset import Inputs
 from glassbiome.data.outcome import Outcome
 from glassbiome.data.roster import Roster
 from glassbiome.notes import note
+from glassbiome.validation.nested import threshold_splits
 from glassbiome.validation.notes import note_inputs
 from glassbiome.validation.shuffling import shuffle_outcome
 from glassbiome.validation.splits import Split, named_rng, write_splits
@@ -53,7 +54,7 @@ class Planner:
             splits += self.stages(repeats["stages"])
         if "permutation" in analyses:
             splits += self.permutations(permutations, repeats["folds"])
-        return splits
+        return splits + threshold_splits(splits, self.roster, self.seed)
 
     def cv(self, repeats: int, most: int, outcome: Outcome | None = None) -> Iterator[Split]:
         """Stratified folds within each cohort."""

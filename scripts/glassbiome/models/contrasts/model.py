@@ -34,11 +34,14 @@ class ContrastModel(AdditiveModel[Abundances]):
         """Without hidden units, every sample has the same weights."""
         return len(self.inner) > 0
 
+    def logarithms(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
+        """Samples x parts: ln x, after zeros are replaced."""
+        self.zeros.require_counts(table.are_counts[rows])
+        return np.log(self.zeros.replace(table.take(rows, self.parts).astype(np.float64), table.totals[rows]))
+
     def values(self, table: Abundances, rows: np.ndarray) -> np.ndarray:
         """Samples x contrasts: z."""
-        self.zeros.require_counts(table.are_counts[rows])
-        positive = self.zeros.replace(table.take(rows, self.parts).astype(np.float64), table.totals[rows])
-        return _apply(self.coefficients, np.log(positive) - self.centre) + self.offsets
+        return _apply(self.coefficients, self.logarithms(table, rows) - self.centre) + self.offsets
 
     def weights(self, values: np.ndarray) -> np.ndarray:
         """Samples x contrasts: w."""

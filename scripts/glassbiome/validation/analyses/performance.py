@@ -163,8 +163,8 @@ def _score_columns(outcome: Outcome, scores: np.ndarray) -> dict[str, Any]:
 
 
 def _predictions(results: HeldOut, roster: Roster) -> pd.DataFrame:
-    """Every held-out score but those of shuffled labels."""
-    fits = results.fits[~results.fits["scheme"].astype(str).str.startswith("permutation")]
+    """Every held-out score but those of shuffled labels, and those that only set thresholds."""
+    fits = results.fits[~results.fits["scheme"].astype(str).str.startswith(("permutation", "thresholds"))]
     scores = results.scores.merge(fits[["split", "scheme", "repeat", "fold"]].assign(train=_trained_on(fits)))
     rows = scores["row"].to_numpy()
     return scores.assign(

@@ -17,15 +17,15 @@ from glassbiome.tables.importing import read_table
 
 def read_new_samples(saved: SavedModel, tables: Sequence[Path], sheet: Path | None) -> dict[str, Any]:
     """Samples x features for each of the model's profiles, and a Series for each of its clinical columns."""
-    layout, kinds = saved.layout, saved.about.get("kinds", {})
-    blocks: dict[str, Any] = {
-        name: read_table(paths, features=layout.features[name], kind=kinds.get(name, saved.about.get("kind"))).T
-        for name, paths in _by_profile(tables, list(layout.features)).items()
-    }
+    layout, about = saved.layout, saved.about
+    blocks: dict[str, Any] = {}
+    for name, paths in by_profile(tables, list(layout.features)).items():
+        kind, ignored = about.get("kinds", {}).get(name, about.get("kind")), about.get("ignore", {}).get(name, ())
+        blocks[name] = read_table(paths, features=layout.features[name], kind=kind, ignore=ignored).T
     if layout.columns:
         if sheet is None:
             raise UserError(f"The model also needs the columns {listing(layout.columns)}. Give a sheet with --samples.")
-        sample_column = saved.about.get("sample_column", "sample")
+        sample_column = about.get("columns", {}).get("sample", "sample")
         columns = read_sheet_columns(sheet, list(layout.columns), sample_column, saved.levels)
         blocks |= {name: pd.Series(values, dtype=object) for name, values in columns.items()}
     profiles = [blocks[name].index for name in layout.features]
@@ -39,7 +39,7 @@ def read_new_samples(saved: SavedModel, tables: Sequence[Path], sheet: Path | No
     return blocks
 
 
-def _by_profile(tables: Sequence[Path], profiles: list[str]) -> dict[str, list[Path]]:
+def by_profile(tables: Sequence[Path], profiles: list[str]) -> dict[str, list[Path]]:
     """A model of several profiles takes each table as NAME=FILE."""
     found = defaultdict(list)
     for table in tables:

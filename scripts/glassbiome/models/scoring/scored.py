@@ -1,0 +1,84 @@
+"""The one route from samples to their scores and flags, for a study's own samples and for new ones."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from glassbiome.data.dataset import Inputs
+from glassbiome.models.additive import Model
+from glassbiome.models.alignment import Aligned
+from glassbiome.models.scoring.flags import Flag, column_flags, coverage_flag, sample_flags
+from glassbiome.models.scoring.lacking import lacking_flags
+from glassbiome.models.scoring.markers import Markers
+from glassbiome.models.scoring.summary import TrainingSummary
+
+SEPARATOR = "; "
+
+
+class Scored(NamedTuple):
+    """Samples with their scores. A score that is withheld is NaN, and so are its contributions."""
+
+    inputs: Inputs
+    rows: np.ndarray  # of `inputs`; the other arrays follow them
+    names: pd.Index
+    scores: np.ndarray  # samples x targets
+    contributions: list[np.ndarray]  # for each target, samples x terms
+    coverage: np.ndarray
+    flags: list[str]  # why not to trust each score, or ""
+
+    @property
+    def withheld(self) -> np.ndarray:
+        return np.isnan(self.scores[:, 0])
+
+    def by_reason(self) -> dict[str, np.ndarray]:
+        """For the short name of each reason, which samples are flagged for it."""
+        reasons = [{reason.partition(": ")[0] for reason in flag.split(SEPARATOR) if reason} for flag in self.flags]
+        return {name: np.array([name in own for own in reasons]) for name in sorted(set().union(*reasons))}
+
+
+def score_samples(
+    model: Model, markers: Mapping[str, Markers], summary: TrainingSummary | None, samples: Aligned, rows: np.ndarray
+) -> Scored:
+    """Without a `summary`, only coverage is checked."""
+    reasons: list[list[str]] = [[] for _ in rows]
+    withheld = np.zeros(len(rows), bool)
+    for among, profile, flag in _flags(model, markers, summary, samples, rows):
+        withheld[among[flag.withholds]] = True
+        for at in np.flatnonzero(flag.raised):
+            text = flag.describe(int(at))
+            reasons[among[at]].append(text.replace(":", f" in {profile}:", 1) if profile else text)
+    contributions = model.contributions(samples.inputs, rows)
+    for each in contributions:
+        each[withheld] = np.nan
+    scores = np.where(withheld[:, None], np.nan, model.total(contributions))
+    flags = list(map(SEPARATOR.join, reasons))
+    return Scored(samples.inputs, rows, samples.names, scores, contributions, samples.coverage, flags)
+
+
+def _flags(
+    model: Model, markers: Mapping[str, Markers], summary: TrainingSummary | None, samples: Aligned, rows: np.ndarray
+) -> Iterator[tuple[np.ndarray, str, Flag]]:
+    """Each flag, after the positions among `rows` that it covers and, in a combination, its profile."""
+    closed, everyone = samples.inputs.closed_over(model.seen, rows), np.arange(len(rows))
+    has = {name: ~np.isnan(profile.coverage) for name, profile in samples.profiles.items()}
+    filled = np.any(list(has.values()), axis=0) if has else samples.inputs.present[rows]
+    yield everyone, "", Flag(~filled, ~filled, lambda at: "empty: the sample has none of the model's inputs")
+    for name, profile in samples.profiles.items():
+        label, table, coverage = name * (len(has) > 1), closed.profiles[name], coverage_flag(profile.coverage)
+        missing = filled & ~has[name] & bool(markers[name])
+        yield everyone, "", Flag(missing, np.zeros_like(missing), f"missing {name}: it is taken as average".format)
+        yield everyone, label, coverage
+        usable = np.flatnonzero(has[name] & ~coverage.withholds)
+        if summary and name in summary.profiles and markers[name] and len(usable) and not profile.only_markers:
+            own = summary.profiles[name]
+            flags = list(sample_flags(table, rows[usable], model.seen[name], own))
+            yield from ((usable, label, flag) for flag in flags)
+            usable = usable[~np.any([flag.withholds for flag in flags], axis=0)]
+            for flag in lacking_flags(table, rows[usable], markers[name], own, profile.unknown):
+                yield usable, label, flag
+    if summary and samples.clinical:
+        usable = np.flatnonzero(filled)
+        for name, values in samples.clinical.columns.items():
+            yield from ((usable, "", flag) for flag in column_flags(name, values[rows[usable]], summary.columns[name]))

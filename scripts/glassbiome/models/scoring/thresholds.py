@@ -1,0 +1,111 @@
+"""Thresholds for classes, and margins of error for a number, which are set on held-out scores."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from glassbiome.data.dataset import Inputs
+from glassbiome.data.outcome import Outcome, Target
+from glassbiome.data.training import TrainingSet
+from glassbiome.models.combining import FEWEST_COHORTS, ModelFit, inner_folds
+from glassbiome.models.scoring.summary import FEWEST_PEOPLE, group_names, rounded
+
+AIMS = (0.9, 0.95)
+MOST_SLICES = 20
+
+
+class Threshold(NamedTuple):
+    """For a class, the log-odds above which a sample is called one of it. For a number, a margin of error."""
+
+    target: str  # the class, where there are three or more
+    aim: float  # the specificity, or the share of people that the margin should hold
+    value: float
+    sensitivity: float | None  # of a class, in the scores that set the threshold
+
+
+@dataclass(frozen=True)
+class HeldOutSummary:
+    """The training samples' scores under fits that did not see them."""
+
+    by_cohort: bool  # were whole cohorts left out, or only people?
+    thresholds: list[Threshold]
+    slices: Mapping[str, Mapping[str, list[float]]]  # for each target and group, the means of equal slices of scores
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(saved["by_cohort"], [Threshold(**each) for each in saved["thresholds"]], saved["slices"])
+
+    def to_saved(self) -> dict[str, Any]:
+        return vars(self) | {"thresholds": [each._asdict() for each in self.thresholds]}
+
+    def at(self, aim: float) -> list[Threshold]:
+        """Each target's threshold for this aim."""
+        return [each for each in self.thresholds if np.isclose(each.aim, aim)]
+
+
+def threshold_folds(training: TrainingSet, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Which of a training set's rows to fit on and which to score, for the scores that set its thresholds."""
+    folds = inner_folds(training, np.ones(len(training.rows), bool), seed)
+    return [(train, test) for train, test in folds if training.outcome.take(train).varies]
+
+
+def summarise_held_out(
+    fit_models: Callable[[Inputs, Sequence[TrainingSet]], Iterator[ModelFit]],
+    inputs: Inputs,
+    training: TrainingSet,
+    seed: int,
+) -> HeldOutSummary | None:
+    """Refit on `threshold_folds`. A training set that is too small to divide gives nothing."""
+    if not (folds := threshold_folds(training, seed)):
+        return None
+    fits = fit_models(inputs, [training.subset(train) for train, _ in folds])
+    scores = np.full((len(training.rows), len(training.outcome.targets)), np.nan)
+    for fit, (_, test) in zip(fits, folds, strict=True):
+        scores[test] = fit.model.score(inputs, training.rows[test])
+    scored = ~np.isnan(scores[:, 0])
+    outcome, subjects, slices = training.outcome.take(scored), training.subjects[scored], {}
+    for name, (target, own) in judged_scores(outcome, scores[scored]).items():
+        members = {group: target.strata == stratum for stratum, group in enumerate(group_names(target))}
+        slices[name] = {group: _slice_means(own[each], subjects[each]) for group, each in members.items()}
+    by_cohort = len(np.unique(training.cohorts)) >= FEWEST_COHORTS
+    return HeldOutSummary(by_cohort, list(set_thresholds(outcome, scores[scored])), slices)
+
+
+def judged_scores(outcome: Outcome, scores: np.ndarray) -> dict[str, tuple[Target, np.ndarray]]:
+    """Each target, and the one score for each sample that its threshold applies to."""
+    each = outcome.class_scores(scores) or {"": (outcome.targets[""], scores)}
+    return {name: (target, own[:, 0]) for name, (target, own) in each.items()}
+
+
+def set_thresholds(outcome: Outcome, scores: np.ndarray) -> Iterator[Threshold]:
+    """Quantiles of the controls' scores, or of a number's errors, which are rounded up.
+
+    A new control falls below the kth of n others with chance k / (n + 1), so 90% needs 9 controls and 95% needs 19.
+    """
+    for name, (target, own) in judged_scores(outcome, scores).items():
+        values = own[target.values == 0] if target.has_classes else np.abs(own - target.values)
+        for aim in (aim for aim in AIMS if aim * (len(values) + 1) <= len(values) + 1e-9 and target.varies):
+            step = 10.0 ** (np.floor(np.log10(target.scale)) - 3)
+            value = float(rounded((np.quantile(values, aim, method="weibull") // step + 1) * step, 10))
+            sensitivity = round(float(np.mean(own[target.values == 1] > value)), 3) if target.has_classes else None
+            yield Threshold(name, aim, value, sensitivity)
+
+
+def successes(threshold: Threshold, outcome: Outcome, scores: np.ndarray) -> dict[str, np.ndarray]:
+    """For each measure of a threshold, 1 for a sample that it gets right and 0 for one that it does not; else NaN."""
+    target, own = judged_scores(outcome, scores)[threshold.target]
+    if not target.has_classes:
+        return {"within": np.where(target.known, np.abs(own - target.values) <= threshold.value, np.nan)}
+    return {
+        "sensitivity": np.where(target.values == 1, own > threshold.value, np.nan),
+        "specificity": np.where(target.values == 0, own <= threshold.value, np.nan),
+    }
+
+
+def _slice_means(scores: np.ndarray, subjects: np.ndarray) -> list[float]:
+    """Each is a mean over at least `FEWEST_PEOPLE`, who count once each."""
+    own = np.sort(scores[np.unique(subjects, return_index=True)[1]])
+    count = min(MOST_SLICES, len(own) // FEWEST_PEOPLE)
+    return rounded([each.mean() for each in np.array_split(own, count)], 4).tolist() if count else []
