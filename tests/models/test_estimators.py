@@ -16,8 +16,8 @@ from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.errors import UserError
 from glassbiome.models.baselines import TRANSFORMS, Forest, Lasso
-from glassbiome.models.deepcoda import DeepCoDA
-from glassbiome.models.ebm import EBM
+from glassbiome.models.deepcoda import DeepCoDA, DeepCoDARegressor
+from glassbiome.models.ebm import EBM, EBMRegressor
 from glassbiome.models.names import PRESETS, model_settings
 
 DEFAULTS = [EBM(), DeepCoDA()]
@@ -36,7 +36,9 @@ NOT_APPLICABLE = {
 }
 
 
-@parametrize_with_checks(DEFAULTS, expected_failed_checks=lambda _: NOT_APPLICABLE)
+@parametrize_with_checks(
+    [*DEFAULTS, EBM(panel_size=5), EBMRegressor(), DeepCoDARegressor()], expected_failed_checks=lambda _: NOT_APPLICABLE
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -1,8 +1,13 @@
 """Where there is nothing to learn, validation must say so."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.clinical import Clinical
+from glassbiome.data.dataset import Inputs
+from glassbiome.models.baselines import Forest, Lasso
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
 from glassbiome.validation.analyses.permutation import p_value
@@ -37,6 +42,33 @@ def test_changing_held_out_samples_and_their_labels_leaves_the_model_unchanged(e
     assert len(before.relevances) and before.relevances.equals(after.relevances)
     assert score_matrix(before.scores)[0] == score_matrix(after.scores)[0]
     assert not other_before.relevances.equals(other_after.relevances)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [EBM(), EBM(panel_size=5), DeepCoDA(), Forest(trees=10), Lasso("clr", penalties=2, inner_folds=2)],
+    ids=["ebm", "panel", "deepcoda", "forest", "lasso"],
+)
+@pytest.mark.parametrize("combined", [False, True], ids=["alone", "combined"])
+def test_features_that_only_test_or_unlabelled_samples_have_change_no_score(estimator, combined, plan, runner):
+    """They would turn genera of one species into clades of two, and take a share of a test sample."""
+    rng = np.random.default_rng(0)
+    cases, cohorts = np.arange(130) % 2 == 0, np.arange(130) // 40
+    names = [f"k__K|f__F{number // 6}|g__G{number * 2 // 3}|s__S{number}" for number in range(30)]
+    values = pd.DataFrame(rng.poisson(rng.lognormal(np.outer(cases, np.arange(30) < 8), 2)), columns=names)
+    outside = (cohorts == 0) | (cohorts == 3)
+    own = {name.replace("s__S", "s__New"): rng.poisson(3, 130) * outside for name in names}
+    ages = rng.normal(cases)
+    planner = plan(np.where(cohorts < 3, labels(cases), ""), cohorts)
+
+    def scores(table, ages):
+        clinical = Clinical.of(pd.DataFrame({"age": ages})) if combined else None
+        inputs = Inputs({"taxa": Abundances.close(table.to_numpy(), list(table))}, clinical)
+        return score_matrix(runner(estimator, inputs, planner).run([{0: next(planner.lopo())}]).scores)[:20]
+
+    wider = values.assign(**own, absent=0)
+    other_ages = np.where(outside & (np.arange(130) >= 20), 99, ages)
+    np.testing.assert_allclose(scores(wider, other_ages), scores(values, ages), atol=1e-5)
 
 
 @both_models

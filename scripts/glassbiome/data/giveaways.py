@@ -45,13 +45,12 @@ def gives_away(values: np.ndarray, outcome: Outcome) -> str | None:
         return None
     if np.unique(among.values, return_counts=True)[1].max() >= NEARLY_PERFECT * len(values):
         return ONE_OUTCOME
-    together = Comparison.within(np.zeros(len(values), int))
     for target in among.targets.values():
         scores = values if is_number(values) else _level_means(values, target)
         usable = ~np.isnan(scores)
         if 2 * usable.sum() < len(values) or not target.take(usable).varies:
             continue
-        skill = target.take(usable).metric(scores[usable, None], Comparison(*(each[usable] for each in together[:2])))
+        skill = target.take(usable).metric(scores[usable, None], Comparison.within(np.zeros(usable.sum(), int)))
         either_way = target.chance + abs(skill[0] - target.chance)
         if either_way >= NEARLY_PERFECT or _divides(scores[usable], target.values[usable]):
             return "by itself it tells the outcome almost without error"

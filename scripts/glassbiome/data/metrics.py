@@ -9,6 +9,10 @@ from typing import Self
 
 import numpy as np
 
+from glassbiome.data.outcome import Comparison
+
+MOST_TALLIED_SUBJECTS = 1_000  # the tally has a cell for each two
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -50,6 +54,29 @@ class Pairs:
 
     def _share(self, controls: np.ndarray) -> np.ndarray:
         return ratio(_dot(self.weights, controls), _dot(self.weights, self.controls))
+
+
+def are_tallied(comparison: Comparison) -> bool:
+    """Is `tallied_auroc` the quicker way? It is where each subject is scored many times, as in repeated splits."""
+    samples, people = len(comparison.subjects), len(np.unique(comparison.subjects))
+    pairs = (np.unique(comparison.groups, return_counts=True)[1] ** 2).sum() / 4
+    return 0 < people <= min(MOST_TALLIED_SUBJECTS, samples / 3) and pairs < samples * comparison.counts.shape[1] / 4
+
+
+def tallied_auroc(scores: np.ndarray, cases: np.ndarray, comparison: Comparison) -> np.ndarray:
+    """`Pairs.auroc`, from a tally of how often each two subjects met and who won. A draw then only weighs the tally."""
+    groups, (people, subjects) = comparison.groups, np.unique(comparison.subjects, return_inverse=True)
+    controls = np.flatnonzero(~cases)[np.argsort(groups[~cases], kind="stable")]
+    starts, ends = (np.searchsorted(groups[controls], groups[cases], side) for side in ("left", "right"))
+    high = np.flatnonzero(cases).repeat(sizes := ends - starts)
+    low = controls[np.arange(len(high)) + (ends - np.cumsum(sizes)).repeat(sizes)]
+    compared = (subjects[high] != subjects[low]) | (not comparison.across_people)
+    wins, meetings = (
+        np.bincount(subjects[high] * len(people) + subjects[low], each, len(people) ** 2).reshape(len(people), -1)
+        for each in (compared * (1 + np.sign(scores[high] - scores[low])) / 2, compared)
+    )
+    counts = comparison.counts[people].astype(float)
+    return ratio(_dot(counts, wins @ counts), _dot(counts, meetings @ counts))
 
 
 def concordance(scores: np.ndarray, cases: np.ndarray, groups: np.ndarray) -> float:

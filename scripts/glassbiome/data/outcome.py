@@ -7,6 +7,7 @@ Models, analyses and the report ask the outcome for these, and never ask which k
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,17 +15,25 @@ import numpy as np
 from glassbiome.errors import UserError
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     """Which held-out samples are compared with each other, and what each weighs."""
 
     groups: np.ndarray  # only samples of one group are compared, since different fits' scores need not agree
-    weights: np.ndarray  # samples x draws of a bootstrap
-    subjects: np.ndarray | None = None  # if given, two samples of one person are not compared
+    subjects: np.ndarray  # each sample's row in `counts`
+    counts: np.ndarray  # subjects x draws: how often a bootstrap drew each
+    across_people: bool = True  # whether two samples of one person are left uncompared
 
     @classmethod
     def within(cls, groups: np.ndarray, subjects: np.ndarray | None = None) -> Self:
-        """Every sample counts once."""
-        return cls(groups, np.ones((len(groups), 1)), subjects)
+        """Every sample counts once. Without `subjects`, each is of another person."""
+        subjects = np.arange(len(groups)) if subjects is None else subjects
+        return cls(groups, subjects, np.ones((subjects.max(initial=0) + 1, 1)))
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Samples x draws."""
+        return self.counts[self.subjects].astype(float)
 
 
 class Limits(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from glassbiome.data.metrics import Pairs, rank_correlation, ratio
+from glassbiome.data.metrics import Pairs, are_tallied, rank_correlation, ratio, tallied_auroc
 from glassbiome.data.outcome import Comparison, Limits, Outcome, Target
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
@@ -86,6 +86,8 @@ class TwoClasses(_Classes, Target):
         return {"probability": probability(scores[:, 0])}
 
     def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
+        if are_tallied(comparison):
+            return tallied_auroc(scores[:, 0], self.cases, comparison)
         return self._pairs(scores, comparison).auroc()
 
     def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
@@ -115,7 +117,8 @@ class TwoClasses(_Classes, Target):
         return {"roc": {"false_positive_rate": FALSE_POSITIVE_RATES, "true_positive_rate": found}}
 
     def _pairs(self, scores: np.ndarray, comparison: Comparison) -> Pairs:
-        return Pairs.of(scores[:, 0], self.cases, *comparison)
+        subjects = comparison.subjects if comparison.across_people else None
+        return Pairs.of(scores[:, 0], self.cases, comparison.groups, comparison.weights, subjects)
 
 
 class SeveralClasses(_Classes):
@@ -295,8 +298,7 @@ def two_classes(cases: Any) -> TwoClasses:
 
 def probability(scores: np.ndarray) -> np.ndarray:
     """The logistic function, without overflow."""
-    with np.errstate(invalid="ignore"):  # a sample without a score
-        return np.exp(-np.logaddexp(0, -scores))
+    return 1 / (1 + np.exp(np.minimum(-scores, 700, dtype=float)))
 
 
 def log_odds(probabilities: Any) -> np.ndarray:

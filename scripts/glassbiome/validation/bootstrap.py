@@ -62,11 +62,11 @@ class Bootstrap:
     ) -> dict[str, Estimate]:
         rows, splits, matrix = scores["row"].to_numpy(), scores["split"].to_numpy(), score_matrix(scores)
         outcome, subjects = outcome.with_values(scores["value"].to_numpy()), self.roster.subjects[rows]
-        groups, step = subgroups(splits, strata[rows]), max(1, 2**19 // max(1, len(scores)))
+        groups, step = subgroups(splits, strata[rows]), max(1, 2**21 // max(1, len(scores)))
         pieces = []
         for start in range(0, self._counts.shape[1], step):
-            weights = self._counts[subjects, start : start + step].astype(float)
-            pieces.append(measure(outcome, matrix, Comparison(groups, weights, subjects if across_people else None)))
+            comparison = Comparison(groups, subjects, self._counts[:, start : start + step], across_people)
+            pieces.append(measure(outcome, matrix, comparison))
         # Repeated samples of a person with one outcome are as one, and so are repeated scores of a sample.
         once = ~pd.DataFrame({"subject": subjects, "value": outcome.values, "stratum": strata[rows]}).duplicated()
         limits, fits = outcome.take(once.to_numpy()).limits(strata[rows][once]), frozenset(splits.tolist())

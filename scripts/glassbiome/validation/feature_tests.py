@@ -75,13 +75,13 @@ def cohort_evidence(
 
 
 def plain_design(covariates: Clinical | None, rows: np.ndarray) -> np.ndarray:
-    """Samples x inputs: a number as it is, with the mean where it is missing, and an indicator for each level."""
+    """Samples x inputs: a number and its rank, with the mean where it is missing, or an indicator for each level."""
     columns = [np.zeros((len(rows), 0))]
     for column in covariates.columns.values() if covariates else []:
         values, recorded = column[rows], is_recorded(column[rows])
         if is_number(values) and recorded.any():
             centred = np.where(recorded, values - values[recorded].mean(), 0)
-            columns.append(centred[:, None] / (centred.std() or 1))
+            columns += [centred[:, None] / (centred.std() or 1), _centred_ranks(centred[:, None])]
         elif not is_number(values):
             levels, counts = np.unique(values[recorded], return_counts=True)
             columns.append((values[:, None] == levels[counts > 1]).astype(float))

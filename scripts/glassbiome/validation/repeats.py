@@ -43,8 +43,8 @@ def find_repeats(table: Abundances, cohorts: np.ndarray, subjects: np.ndarray, u
         return pd.DataFrame({"first": rows[:0], "second": rows[:0], "likeness": []})
     centre, spread = _chance(vectors[usual])
     certain, possible = (max(least, np.tanh(centre + times * spread)) for least, times in (CERTAIN, POSSIBLE))
-    pairs, nearest, gaps = _search(vectors, subjects, usual, certain)
-    gaps = pd.Series(gaps / spread).where(usual)
+    pairs, nearest, widest = _search(vectors, subjects, usual, certain)
+    gaps = pd.Series(widest / spread).where(usual)
     wide = STUDY_GAP if gaps.median() >= STUDY_GAP else COHORT_GAP
     resampled = (gaps.groupby(cohorts).transform("median") >= wide).to_numpy()
     if resampled.any():

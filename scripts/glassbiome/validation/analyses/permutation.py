@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def judge_permutations(
         for scheme, shuffled in schemes.items():
             found = mean_metrics(shuffled, roster).rename(metric)
             if 0 in found.index:
-                key = results.key | {"scheme": scheme, "optimistic": scheme == "olopo"}
+                key: dict[str, Any] = results.key | {"scheme": scheme, "optimistic": scheme == "olopo"}
                 observed, null = found[0], found.drop(0).to_numpy()
                 p_values = {"p_value": p_value(observed, null), "p_inverted": p_value(-observed, -null)}
                 null_mean = found.drop(0).mean()
