@@ -77,7 +77,7 @@ class Layout:
                 f"The model also needs {listing(missing)}. Give a dict with a DataFrame for each of its profiles "
                 "and a Series for each of its clinical columns."
             )
-        given = _same_samples({name: given[name] for name in (*self.features, *self.columns)})
+        given = _same_samples({name: each for name, each in given.items() if name in (*self.features, *self.columns)})
         profiles = {name: (align_profile or self.align_profile)(name, given[name]) for name in self.features}
         columns = {name: _as_trained(name, given[name], number) for name, number in self.columns.items()}
         clinical = Clinical.of(pd.DataFrame(columns)) if columns else None
