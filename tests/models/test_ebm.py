@@ -4,6 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from interpret.glassbox import ExplainableBoostingClassifier
 from scipy.stats import spearmanr
 from sklearn.feature_selection import SelectFdr
@@ -30,8 +32,8 @@ def calibration_slope(scores, labels):
     return LogisticRegression(C=np.inf).fit(scores[:, None], labels).coef_.item()
 
 
-def labelled(samples, features, **settings):
-    study = simulate_table(samples, features, **settings)
+def labelled(samples, features, **design):
+    study = simulate_table(samples, features, **design)
     known = (study.sheet["condition"] != "adenoma").to_numpy()
     return study.counts[known], (study.sheet["condition"] == "CRC").to_numpy()[known], study.markers
 
@@ -68,13 +70,13 @@ def test_a_genus_is_found_where_its_species_are_each_too_rare():
     assert EBM().fit(X, y).relevance_.index[0] == "f__F|g__Marker"
 
 
-@pytest.mark.parametrize("settings", [{}, {"panel_size": 5}, {"fdr": 0.2}, PAPER | {"ranks": ["genus"]}])
-def test_a_feature_that_no_training_sample_has_changes_nothing(settings):
+@pytest.mark.parametrize("chosen", [{}, {"panel_size": 5}, {"fdr": 0.2}, PAPER | {"ranks": ["genus"]}])
+def test_a_feature_that_no_training_sample_has_changes_nothing(chosen):
     X, y = noise(features=24)
     X.columns = [f"f__F{k // 12}|g__G{max(k // 3, k * (k > 17))}|s__{k}" for k in range(24)]
     X.iloc[y, [0, 1, 2, 20]] *= 3
     unseen = ["f__F1|g__G20|s__new", "f__F0|g__G0|s__new", "f__F0|g__New|s__a", "f__F0|g__New|s__b"]
-    alone, beside = (EBM(**settings).fit(table, y) for table in (X, X.assign(**dict.fromkeys(unseen, 0.0))))
+    alone, beside = (EBM(**chosen).fit(table, y) for table in (X, X.assign(**dict.fromkeys(unseen, 0.0))))
     new = X[:20].assign(**dict.fromkeys(unseen, 1.0))
     pd.testing.assert_frame_equal(beside.explain(new), alone.explain(new), atol=1e-6)
     assert beside.only_fit().passed == alone.only_fit().passed > 0
@@ -103,13 +105,13 @@ def test_small_studies_of_independent_markers_err_towards_caution(panel_size):
     assert 1 < calibration_slope(scores, np.tile(y[900:], len(models))) < 2
 
 
-@pytest.mark.parametrize("settings", [{}, {"panel_size": 20}, {"fdr": 0.05}, {"max_features": 10}])
+@pytest.mark.parametrize("chosen", [{}, {"panel_size": 20}, {"fdr": 0.05}, {"max_features": 10}])
 @pytest.mark.parametrize("features", [300, candidates.WIDE + 500])
-def test_a_model_of_noise_is_not_confident(settings, features):
+def test_a_model_of_noise_is_not_confident(chosen, features):
     spreads = []
     for seed in range(3):
         X, y = noise(300, features, seed)
-        spreads.append(EBM(**settings).fit(X[:100], y[:100]).decision_function(X[100:]).std())
+        spreads.append(EBM(**chosen).fit(X[:100], y[:100]).decision_function(X[100:]).std())
     assert np.mean(spreads) < 0.3
 
 
@@ -202,10 +204,25 @@ class TestPublishedRecipe:
 
     def test_its_scores_are_interprets_and_no_bag_divides_a_subject(self, data, monkeypatch):
         calls, fit = [], ExplainableBoostingClassifier.fit
-        monkeypatch.setattr(ExplainableBoostingClassifier, "fit", lambda *given: calls.append(given) or fit(*given))
+        monkeypatch.setattr(ExplainableBoostingClassifier, "fit", lambda *args: calls.append(args) or fit(*args))
         subjects = np.arange(len(data[1])) // 3
         ours = EBM(**PAPER).fit(*data[:2], subjects=subjects).decision_function(data[0])
         ((theirs, steps, _, _, bags),) = calls
         np.testing.assert_allclose(ours, theirs.decision_function(steps), atol=1e-3)
         assert bags.shape[1] == 3 and (pd.DataFrame(bags).nunique() == 2).all()
         assert (pd.DataFrame(bags).groupby(subjects).nunique() == 1).all(axis=None)
+
+
+@settings(max_examples=60)
+@given(seed=st.integers(0, 10**6), chosen=st.sampled_from([{}, {"panel_size": 3}, {"fdr": 0.1}, {"zero_bin": False}]))
+@pytest.mark.filterwarnings("error")
+def test_tiny_and_awkward_studies_give_finite_scores(seed, chosen):
+    rng = np.random.default_rng(seed)
+    samples, features = rng.integers(2, 25), rng.integers(1, 8)
+    X = rng.poisson(rng.lognormal(0, 2, features), (samples, features)) + (np.arange(features) == 0)
+    y = np.r_[0, 1, rng.random(samples - 2) < rng.random()]
+    groups = {name: rng.integers(0, rng.integers(1, samples), samples) for name in ("cohorts", "subjects")}
+    weights = rng.lognormal(0, 2, samples)
+    assert np.isfinite(EBM(**chosen).fit(X, y, **groups, sample_weight=weights).decision_function(X)).all()
+    number = 1e9 + y * 1e3 * rng.random(samples)
+    assert np.abs(EBMRegressor(**chosen).fit(X, number, **groups).predict(X) - 1e9).max() < 1e5

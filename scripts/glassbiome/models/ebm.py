@@ -107,8 +107,8 @@ class EBMLearner(GlassBox):
         bins = paper_bins(profile_kind(table.features)) if self.bins == "paper" else int(self.bins)
         every_bags = [Bags(training, self.folds, self.by_cohort, self.random_state) for training in trainings]
         screens_bags = not self._uses_interpret and (self.fdr or len(terms.names) > candidates.WIDE)
-        folds = [bags.folds for bags in every_bags] if screens_bags else None
-        screens = screen(terms.values, trainings, _TRANSFORMS[self.screen_scale], self.by_cohort, folds)
+        folds, count = ([bags.folds for bags in every_bags], self.folds) if screens_bags else (None, 0)
+        screens = screen(terms.values, trainings, _TRANSFORMS[self.screen_scale], self.by_cohort, folds, count)
         binned_from: list[np.ndarray] = []
         for training, bags, screened in zip(trainings, every_bags, screens, strict=True):
             seen = table.seen(training.rows)

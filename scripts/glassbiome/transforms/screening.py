@@ -81,14 +81,14 @@ def screen(
     transform: Transform = eighth_root,
     by_cohort: bool = True,
     folds: Sequence[np.ndarray] | None = None,
+    fold_count: int = 0,
 ) -> Iterator[Screen]:
     """Test each column of samples x terms in each training set, comparing samples only within their cohort.
 
     With u the transformed values and w the weights, z = sum w (y - mean y) u / sqrt(var), summed over cohorts, where
     var is the exact variance under shuffling within cohorts. A term needs two samples that have it. `folds` gives,
-    for each training set, the fold of each of its rows.
+    for each training set, which of `fold_count` folds each of its rows is in.
     """
-    fold_count = 1 + max((each.max() for each in folds), default=-1) if folds else 0
     size = max(1, min(256, _BATCH_CELLS // (values.shape[1] * (3 + fold_count))))
     for start in range(0, len(trainings), size):
         batch = trainings[start : start + size]

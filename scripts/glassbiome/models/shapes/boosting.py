@@ -11,6 +11,7 @@ from glassbiome.models.shapes.stumps import Stumps
 
 PRESENCE = 3  # how many other cuts the first is worth, since presence depends least on how a study measured
 STANDS_OUT = 8  # times the mean gain, which 1 stump in 200 reaches by chance
+LEAST_NOISE = 1e-3  # bounds the step of a bag that fits its samples exactly
 
 
 def stump_variances(stumps: Stumps, bags: Bags) -> np.ndarray:
@@ -26,7 +27,7 @@ def stump_rates(stumps: Stumps, bags: Bags, variances: np.ndarray, allowed: np.n
     stands far above the others' learns faster. Dividing by the standard deviation lies between a gradient step, which
     neglects rare taxa, and a Newton step, which trusts their few carriers as much as a common taxon's many.
     """
-    residuals = bags.in_bag * bags.centre(bags.outcome.values[:, None])
+    residuals = bags.in_bag * bags.centre(bags.outcome.values[:, None]) / bags.outcome.scale
     usable = ((variances > 0) & allowed).astype(np.float32)
     inverse = divide(np.float32(1), variances).repeat(bags.count, axis=2) * usable
     gains = stumps.sums(residuals) ** 2 * inverse
@@ -57,7 +58,7 @@ def boost(stumps: Stumps, bags: Bags, rates: np.ndarray, rounds: int, step_sizes
         noise = curvature.sum(axis=0)
         if outcome.link == "identity":
             noise = divide((gradient * residuals).sum(axis=0), variance)
-        step = np.minimum(divide(step_sizes, noise), best)
+        step = np.minimum(step_sizes / np.maximum(noise, LEAST_NOISE), best)
         scores += step * change
         learned += step * gradient
     return rates * stumps.sums(learned)
