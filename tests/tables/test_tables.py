@@ -56,6 +56,19 @@ def test_numeric_metadata_beside_lineages_is_no_feature(write):
     assert list(read_table(write("id,S1,S2\ncrc,1,0\ns__a,5,7\ns__b,6,8\n"), SAMPLES).index) == ["s__a", "s__b"]
 
 
+def test_gaps_outside_the_sheets_samples_do_not_matter(write):
+    path = write("feature,S1,S2,p\na,1.5,0,NA\nb,20,3,0.2\nc,0,0.25,-1\n")
+    pd.testing.assert_frame_equal(read_table(path, SAMPLES), CLEAN)
+
+
+def test_rows_that_have_only_ranks_for_a_name_are_added_up(write):
+    path = write("Kingdom,Family,Genus,S1\nBacteria,F,G,1\nBacteria,F,G,2\nBacteria,F,NA,9\n")
+    assert read_table(path, SAMPLES)["S1"].to_dict() == {
+        "k__Bacteria|f__F|g__G": 3,
+        "k__Bacteria|f__F|g__F_unclassified": 9,
+    }
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Table S3"], [], ["sample", "a", "b", "c"], ["S1", 1.5, 20, 0], ["S2", 0, 3, 0.25]]:
@@ -104,6 +117,7 @@ def test_numbers_as_both_kinds_of_name_need_a_title(write):
         ("b", r"row 3 \(b\), column 2 \(S1\): the value is missing"),
         ("b\tNA\tNaN", r"(?s)2 problems.*missing \('NA'\).*missing \('NaN'\)"),
         ("b\t1\tinf", r"column 3 \(S2\): 'inf' is not a number"),
+        ("b\t1\ttrue", "'true' is not a number"),
         ("b\t<0.1\t1", r"column 2 \(S1\): '<0.1' is not a number"),
         ("b\t1,234,567\t1", "'1,234,567' has a thousands separator"),
         ("b\t1,234\t1", r"column 2 \(S1\): '1,234' could hold decimals or thousands"),

@@ -25,8 +25,8 @@ def select_features(table: Table, options: Options, taxonomy: Mapping[str, Linea
     as_they_stand &= not any(map(CLADE.match, options.features))
     table = table.drop([row for row, name in enumerate(table.features) if options.ignores(name)], IGNORED)
     table = table.drop(_counted_twice(table.features, as_they_stand), COUNTED_TWICE)
-    table = drop(table, lambda name: not is_lineage(name) and is_unassigned(name), UNASSIGNED)
-    table = drop(table, lambda name: not is_lineage(name) and is_host(name), HOST)
+    table = drop(table, lambda name: is_unassigned(name) and not is_lineage(name), UNASSIGNED)
+    table = drop(table, lambda name: is_host(name) and not is_lineage(name), HOST)
     table = without_metadata(table, options).checked()
     if as_they_stand:
         return drop(table, is_unassigned, UNASSIGNED).summed()
@@ -43,7 +43,7 @@ def select_features(table: Table, options: Options, taxonomy: Mapping[str, Linea
     table, letter = without_nested_clades(table, options.rank)
     table = drop(table, lambda name: is_unassigned(name) and cut_at(name, letter) not in options.features, UNASSIGNED)
     table = drop(table, is_host, HOST)
-    return table.renamed(cut_at(name, letter) for name in table.features).summed()
+    return table.renamed(name if name in options.features else cut_at(name, letter) for name in table.features).summed()
 
 
 def _is_vouched(name: str, table: Table, options: Options) -> bool:
@@ -55,6 +55,8 @@ def _counted_twice(names: Sequence[str], with_lineages: bool) -> list[int]:
     """The root, HUMAnN's per-species parts of listed rows, and paths such as `Metabolism|Energy` that have parts."""
     listed = set(names)
     strata = {name for name in names if "|" in name and (end := STRATUM.search(name)) and name[: end.start()] in listed}
-    paths = [name for name in listed - strata if re.search("[|;]", name) and (with_lineages or not is_lineage(name))]
+    paths = [
+        name for name in listed - strata if ("|" in name or ";" in name) and (with_lineages or not is_lineage(name))
+    ]
     parents = {name.rpartition(mark)[0] for name in paths for mark in "|;"}
     return [row for row, name in enumerate(names) if name in strata or name in parents or ROOT.fullmatch(name)]

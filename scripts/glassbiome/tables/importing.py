@@ -21,7 +21,7 @@ from glassbiome.tables.formats.taxonomy import read_taxonomy
 from glassbiome.tables.left_out import Account
 from glassbiome.tables.lineages import Lineage, spelling_key, usual_rank
 from glassbiome.tables.profiles import as_profile, profile_kind, write_profile
-from glassbiome.tables.sample_names import Column, name_samples, near_misses
+from glassbiome.tables.sample_names import Column, count_alike, name_samples, near_misses
 from glassbiome.tables.units import check_not_logarithms, describe_units
 
 log = logging.getLogger(__name__)
@@ -82,12 +82,21 @@ def _read_files(files: list[Path], options: Options, format: str | None, account
     if not tables:
         raise UserError(f"{files[0]} is a taxonomy. Give the table of abundances beside it.")
     for path in tables:
-        table = read_file(Source(path, options), format)
+        table = _without_faults_elsewhere(read_file(Source(path, options), format), options.samples)
         names_in_file = Counter(table.features)
         table = select_features(table, options, taxonomy)
         check_not_logarithms(table)
         account.add(table, names_in_file)
         yield table
+
+
+def _without_faults_elsewhere(table: Table, sheet: Collection[str]) -> Table:
+    """Bad cells do not matter in what is no sample of the sheet, such as a column of p-values. It is left out later."""
+    others = {sample for sample in {sample for _, sample in table.faults} if not count_alike([sample], sheet)}
+    if not others or not count_alike(table.samples, sheet):
+        return table
+    table.values[:, [sample in others for sample in table.samples]] = 0
+    return replace(table, faults={cell: fault for cell, fault in table.faults.items() if cell[1] not in others})
 
 
 def _join(tables: Iterable[Table], expected: Iterable[str]) -> tuple[list[Column], list[str], np.ndarray]:

@@ -56,6 +56,8 @@ def is_lineage(name: str) -> bool:
     """Whether a feature's name is a lineage: it has rank prefixes, or starts with a domain such as Bacteria."""
     if CLADE.match(name):
         return True
+    if name.isalnum():  # most IDs, of which there may be millions
+        return bool(DOMAIN.fullmatch(name))
     first, *rest = steps_as_written(name) or [""]
     prefixed = PREFIX.match(first) and ("__" in first or (rest and PREFIX.match(rest[0])))
     return bool(prefixed or DOMAIN.fullmatch(first) or (rest and is_nameless(first)))
@@ -90,7 +92,11 @@ def join_ranks(names: Sequence[str], letters: Sequence[str] = ()) -> Lineage:
     for name, prefix, letter in zip(names, prefixes, given, strict=True):
         if letter not in "d" + LETTERS or (steps and _depth(letter) <= _depth(steps[-1])):
             continue
-        step = f"{letter}__{name[prefix.end() :]}" if prefix else clade(letter, "" if is_nameless(name) else name)
+        step = (
+            f"{letter}__{name[prefix.end() :]}"
+            if prefix
+            else clade(letter, "" if steps and is_nameless(name) else name)
+        )
         steps.append(_unclassified(letter, steps[-1]) if steps and not step[3:] else step)
     return tuple(steps)
 

@@ -22,7 +22,10 @@ SHEET_WORDS = re.compile(
 LATIN = re.compile(
     r"(?<![A-Za-z])[A-Z][a-z]+(a|ae|ue|us|um|is|es|as|er|o|i|on|[aeiy]x|oc|ns|ys|ps|ece|tor|men)(?![a-z])"
 )
-PLACEHOLDER = re.compile(r"(?i:uncultured|unclassified|metagenome|bacterium|chloroplast|candidat|clade|[ _.]group)|Gp")
+PLACEHOLDER = re.compile(
+    r"(?i:uncultured|unclassified|metagenome|bacterium|archaeon|virus|phage|symbiont|chloroplast|candidat|clade)"
+    r"|[ _.](group|sp)(?![a-z])|^Gp"
+)
 CODE = re.compile(r"[A-Z]{2}.*\d\d|\d.*-|-.*\d")  # UBA1819, UCG-002, rc4-4
 ACCESSION = re.compile(r"\d{3}|^\d")
 FAMILY = 3  # this many names of one form are no accident
@@ -36,8 +39,10 @@ def without_metadata(table: Table, options: Options) -> Table:
     def is_open(name: str) -> bool:
         return not (name in table.certain or options.keeps(name))
 
+    kind_of = {name: feature_kind(name) for name in table.features}
+
     def loose_rows() -> list[int]:
-        return [row for row, name in enumerate(table.features) if is_open(name) and not feature_kind(name)]
+        return [row for row, name in enumerate(table.features) if not kind_of[name] and is_open(name)]
 
     in_sheet = set(map(fold, options.sheet_columns)) - {""}
     folded = {row: fold(table.features[row]) for row in loose_rows()}
@@ -48,7 +53,7 @@ def without_metadata(table: Table, options: Options) -> Table:
     table = table.drop(totals or sums_of_the_rest(table.values, loose_rows()), COUNTED_TWICE)
 
     names = table.features
-    kinds = [feature_kind(name) for name in names]
+    kinds = [kind_of[name] for name in names]
     _check_one_kind(table, [kind if is_open(name) else None for name, kind in zip(names, kinds, strict=True)])
     foreign, unusual = ({row for row in rows if is_open(names[row])} for rows in _odd_names(names, kinds))
     by_values = odd_values(table.values, [row for row in loose_rows() if row not in foreign], foreign)

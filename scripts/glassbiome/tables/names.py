@@ -27,7 +27,7 @@ FORMS = {
     ),
 }
 NOT_ASSIGNED = re.compile(
-    r"(\w+:)?-1|others?|no[ _](blast[ _])?hits?|not[ _](assigned|classified)|cannot be assigned.*"
+    r"(\w+:)?-1|others?|no[ _](blast[ _])?(hits?|taxonomy)|not[ _](assigned|classified)|cannot be assigned.*"
     r"|(reads[ _]|mOTUv[\d.]+_|UniRef\d+_)?"
     r"un(assigned|classified|mapped|grouped|integrated|known|annotated|identified|aligned|binned)"
     r"([ _](reads|sequences))?",

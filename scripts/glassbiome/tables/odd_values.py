@@ -37,14 +37,15 @@ def odd_values(values: np.ndarray, rows: Sequence[int], known: Collection[int]) 
     if (few & ~coded).any():
         coded &= (repeats >= FREQUENT) | (present == values.shape[1])
     seen = compared & (present >= FEWEST_SAMPLES)
+    are_counts = 2 * whole[compared].sum() > compared.sum()
     above_one = compared & (values.max(axis=1) > 1.001)
     shares = values.sum(axis=0, where=(compared & ~above_one)[:, None])
     are_proportions = shares.max() <= 1.001 and np.median(shares) > 0.5
     findings = {
         "it is above 1, where they are proportions": _if_rare(above_one, compared) & are_proportions,
         "the other features add up to the same total in every sample": closes > 0,
-        "it has fractions, where they are whole counts": _if_rare(seen & (whole == 0), compared),
-        "it has whole numbers, where they have fractions": _if_rare(seen & (whole > 0), compared) & ~(few & ~coded),
+        "it has fractions, where they are whole counts": _if_rare(seen & (whole == 0), compared) & are_counts,
+        "it has whole numbers, where they have fractions": _if_rare(seen & (whole > 0), compared) & ~are_counts,
         "it takes only a few values, as a coded label does": _if_rare(coded, compared),
     }
     loose = set(rows)

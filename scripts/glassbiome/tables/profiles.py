@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from glassbiome.tables.writing import format_cell, unprotected, write_lines
 
+COMMAS_TO_TABS, TABS_TO_COMMAS = bytes.maketrans(b",", b"\t"), bytes.maketrans(b"\t", b",")
 KINDS = {
     "taxa": re.compile(r"[dkpcofgst]__|.*mOTU_?v"),
     "kegg": re.compile(r"(ko:)?K\d{5}\b"),
@@ -36,7 +37,7 @@ def read_profile(
                 if wanted and not wanted(feature):
                     continue
                 features.append(feature)
-                yield orjson.loads(b"[%b]" % numbers.replace(b"\t", b","))
+                yield orjson.loads(b"[%b]" % numbers.translate(TABS_TO_COMMAS))
 
         values = np.fromiter(rows(), np.dtype((dtype, (len(samples),))))
     return as_profile(values, features, samples)
@@ -59,7 +60,7 @@ def write_profile_rows(
                 raise ValueError(f"{feature} has a value that is not a finite number")
             # orjson prints the shortest exact form of each number, ten times as fast as repr or pandas.
             numbers = orjson.dumps(np.ascontiguousarray(row), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
-            yield _one_line(feature) + "\t" + numbers.replace(b".0,", b",")[:-1].replace(b",", b"\t").decode()
+            yield _one_line(feature) + "\t" + numbers.replace(b".0,", b",")[:-1].translate(COMMAS_TO_TABS).decode()
 
     write_lines(lines(), path)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from glassbiome.notes import note
@@ -32,13 +32,13 @@ class Column(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def shorter_names(name: str) -> tuple[str, ...]:
     """`name`, then what is left as its folders and each piece that a tool or file format added are taken off."""
-    path = PurePosixPath(name)
-    names = [name, path.name] if SUFFIX.search(name) else [name]
+    folder, _, file = name.rpartition("/")
+    names = [name, file] if folder and SUFFIX.search(name) else [name]
     for affix in (SUFFIX, PREFIX):
         while (shorter := affix.sub("", names[-1])) not in ("", names[-1]):
             names.append(shorter)
-    if NO_NAME.fullmatch(names[-1]) and path.parent.name:
-        names += shorter_names(path.parent.name)
+    if folder and NO_NAME.fullmatch(names[-1]):
+        names += shorter_names(folder.rpartition("/")[2])
     return tuple(names)
 
 

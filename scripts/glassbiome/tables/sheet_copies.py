@@ -15,7 +15,7 @@ from glassbiome.tables.text import read_rows
 
 MOST_LEVELS = 10
 SAME_NUMBERS = 0.9999  # a correlation that allows for rounding and for other units
-ODDS = 1000  # against a match by chance, over all the features
+ODDS = 100  # against a match by chance, over all the features
 
 
 def refuse_sheet_copies(profile: str | Path, sheets: Sequence[str | Path], keep: Sequence[str]) -> None:

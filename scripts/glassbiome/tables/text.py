@@ -46,12 +46,15 @@ def iter_rows(path: str | Path, keep_indent: bool = False) -> Iterator[Row]:
     """`read_rows`, one row at a time. `keep_indent` keeps the spaces that start a cell."""
     path = Path(path)
     strip = str.rstrip if keep_indent else str.strip
-    for number, raw in _workbook_rows(path) if is_workbook(path) else _text_rows(path, keep_indent):
-        cells = list(map(strip, raw))
+    for number, cells in _workbook_rows(path) if is_workbook(path) else _text_rows(path, keep_indent):
+        # Most rows are a name and then plain numbers, which it would be slow to look at one by one.
+        rest = "".join(cells[1:])
+        end = 1 if rest.isascii() and not any(mark in rest for mark in " \t\r\n'") else len(cells)
+        cells[:end] = [unprotected(cell) if "'" in cell else cell for cell in map(strip, cells[:end])]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield Row(number, list(map(unprotected, cells)) if "'" in "".join(cells) else cells)
+            yield Row(number, cells)
 
 
 def is_workbook(path: Path) -> bool:
@@ -97,7 +100,23 @@ def _open_artifact(path: Path, mode: str) -> Iterator[IO[bytes]]:
             yield stream
 
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".qza": _open_artifact}
+@contextmanager
+def _open_gzip(path: Path, mode: str) -> Iterator[Any]:
+    """ISA-L unpacks three times as fast as zlib. Sheets are small, and must open with nothing but Snakemake."""
+    if Path(path).stat().st_size < 1 << 20:
+        with gzip.open(path, mode) as stream:
+            yield stream
+        return
+    from isal import igzip, isal_zlib
+
+    try:
+        with igzip.open(path, mode) as stream:
+            yield stream
+    except isal_zlib.error as error:
+        raise OSError(error) from None
+
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": _open_gzip, ".bz2": bz2.open, ".xz": lzma.open, ".qza": _open_artifact}
 
 
 @contextmanager

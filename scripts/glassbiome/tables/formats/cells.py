@@ -1,10 +1,12 @@
 """Cells of text to abundances, with a message for each cell that is not one."""
 
 import re
+import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import orjson
 
 from glassbiome.spelling import fold, is_missing, tidy
 from glassbiome.tables.formats.table import Source, Table, check_size, refuse
@@ -72,6 +74,7 @@ class CellReader:
         self.path, self.columns = path, columns
         self.titles = [tidy(header.cell(column)) for column in columns]
         self.span = slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] + 1 == len(columns) else None
+        self.row_form = struct.Struct(f"{len(columns)}d")
         self.faults: dict[tuple[str, str], str] = {}
         self.first_mark: dict[str, str] = {}
         self.decimal_marks: set[str] = set()
@@ -80,9 +83,8 @@ class CellReader:
     def read(self, row: Row, name: str) -> np.ndarray:
         cells = row.cells[self.span] if self.span else [row.cell(column) for column in self.columns]
         cells += [""] * (len(self.columns) - len(cells))
-        try:
-            values, marks = np.fromiter(map(float, cells), float, len(cells)), "."
-        except ValueError:
+        values, marks = self._plain_numbers(cells), "."
+        if values is None:
             values, marks = np.array([parse_value(cell) for cell in cells], float), ".,"
         for mark in marks:
             if mark not in self.decimal_marks and mark in "".join(cells):
@@ -106,6 +108,16 @@ class CellReader:
             # Among 12, 987 and 1.234 the point may well group thousands; among 12.500 and 1.234 it hardly does.
             if mark not in self.decimal_marks and (mark == "," or self.whole_numbers):
                 refuse([f"{place} could hold decimals or thousands. {fix} Write decimals such as 1.234 as 1.2340."])
+
+    def _plain_numbers(self, cells: list[str]) -> np.ndarray | None:
+        """The values, if every cell is written as programs write numbers. orjson reads those faster than `float`."""
+        text = ",".join(cells)
+        if "t" in text or "f" in text:  # true and false
+            return None
+        try:
+            return np.frombuffer(self.row_form.pack(*orjson.loads(f"[{text}]")))
+        except (orjson.JSONDecodeError, struct.error):
+            return None
 
     def _note_mark(self, mark: str, row: Row, name: str, cells: list[str]) -> None:
         for index, cell in enumerate(cells):

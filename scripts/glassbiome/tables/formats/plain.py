@@ -16,11 +16,12 @@ from glassbiome.tables.formats.cells import is_words, parse_value, read_columns,
 from glassbiome.tables.formats.layout import FEATURE_TITLES, SAMPLE_TITLES, Layout, find_layout
 from glassbiome.tables.formats.table import COUNTED_TWICE, NO_NUMBERS, Options, Source, Table, refuse
 from glassbiome.tables.formats.taxonomy import row_lineage
-from glassbiome.tables.lineages import Lineage, is_lineage
+from glassbiome.tables.lineages import Lineage, filled_to, is_lineage
 from glassbiome.tables.names import feature_kind
 from glassbiome.tables.sample_names import count_alike
 from glassbiome.tables.text import Row
 
+NAMES_TRIED = 50_000  # more than a study has samples
 UNNAMED_SAMPLE = re.compile(r"(relative)?abundance|counts?|reads|value|metaphlan2?analysis|unnamedsample")
 
 
@@ -33,7 +34,8 @@ def read_plain(source: Source) -> Table:
     def name(row: Row) -> str:
         row_numbers.append(row.number)
         if layout.label is None:
-            return "|".join(row_lineage(row, layout.taxonomy)) or "Unassigned"
+            steps = row_lineage(row, layout.taxonomy) or ("k__Unassigned",)
+            return "|".join(filled_to(steps, [*layout.taxonomy.values()][-1] or "k"))
         if layout.taxonomy:
             taxonomy[tidy(row.cell(layout.label))] = row_lineage(row, layout.taxonomy)
         return row.cell(layout.label)
@@ -97,7 +99,7 @@ def _samples_in_rows(table: Table, title: str, options: Options) -> bool:
     if options.samples_in:
         return options.samples_in == "rows"
     rows, columns = table.features, table.samples
-    as_samples = [count_alike(names, options.samples) for names in (rows, columns)]
+    as_samples = [count_alike(names[:NAMES_TRIED], options.samples) for names in (rows, columns)]
     as_features = [sum(name in options.features for name in names) for names in (rows, columns)]
     in_rows, in_columns = as_samples[0] + as_features[1], as_samples[1] + as_features[0]
     if bool(in_rows) != bool(in_columns):

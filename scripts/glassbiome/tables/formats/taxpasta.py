@@ -50,8 +50,9 @@ def read_taxpasta(source: Source, header: Row) -> Table:
             "The taxpasta table does not give its taxa's ranks, so taxa of every rank below the domain were kept. "
             "Run taxpasta with --add-name, --add-lineage and --add-rank-lineage to take one rank."
         )
-        table = table.renamed(described[name]["name"] or name for name in table.features)
-        return replace(table, certain=set(table.features))
+        names = [described[each]["name"] or each for each in table.features]
+        taxa = {name for name, each in zip(names, table.features, strict=True) if each.isdigit()}
+        return replace(table.renamed(names), certain=taxa)
     table = table.renamed("|".join(_lineage(described[name])) or name for name in table.features)
     table, letter = without_nested_clades(table, source.options.rank, keep_higher=False)
     return table.renamed(cut_at(name, letter) for name in table.features).summed()
