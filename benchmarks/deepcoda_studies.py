@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from model_data import DATA, DataSet, build, cohort_sets, discovery_sets, evaluate
+from model_data import DataSet, build, cohort_sets, discovery_sets, evaluate, read_study
 from scipy.linalg import orth
 from scipy.stats import spearmanr
 from sklearn.linear_model import LassoCV, LogisticRegression
@@ -17,8 +17,6 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from glassbiome.demo.subtypes import simulate_subtypes
 from glassbiome.models.deepcoda import DeepCoDA, DeepCoDARegressor
-from glassbiome.tables.importing import read_table
-from glassbiome.tables.tsv import read_tsv
 
 Study = tuple[pd.DataFrame, Figure]
 
@@ -174,10 +172,8 @@ def cohorts(splits: int) -> Study:
 
 def ages(splits: int) -> Study:
     """A child's age from its genera, with one country left out."""
-    folder = DATA / "cohorts" / "child_age_16s"
-    sheet = read_tsv(folder / "samples.tsv").set_index("sample")
+    sheet, values = read_study("cohorts/child_age_16s", "genus")
     age, (codes, countries) = sheet["age"].to_numpy(float), pd.factorize(sheet["cohort"])
-    values = read_table(folder / "genus.tsv.gz").T.loc[sheet.index]
     predicted = _left_out(DeepCoDARegressor(), DataSet("age", values, age, codes, np.arange(len(age))))
     figure, rows = Figure((10, 3.5), layout="constrained"), []
     for code, axes in enumerate(figure.subplots(1, len(countries), sharex=True, sharey=True)):

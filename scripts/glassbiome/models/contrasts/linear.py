@@ -25,6 +25,7 @@ class LinearStart:
     values: np.ndarray  # training rows x contrasts
     offsets: np.ndarray  # for each row, its cohort's intercept
     interaction: float  # the coefficient of the product of the last two contrasts, if they interact
+    replicated: float  # the share of the contrasts' association with the outcome that new samples should show
 
 
 def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> LinearStart:
@@ -34,7 +35,8 @@ def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> Li
     score = contrasts.values.sum(axis=1)
     within, outcome, scale = cohorts.centre(score), cohorts.standardised, parts.training.outcome.scale
     slope, intercept = _regress(within, ridge)
-    luck = (1 - ridge.replicated(contrasts)) * (cohorts.shares @ (within * outcome))
+    replicated = ridge.replicated(contrasts)
+    luck = (1 - replicated) * (cohorts.shares @ (within * outcome))
     shrinkage = _regress(within - luck * outcome, ridge)[0] / slope if slope > 0 else 1.0
 
     sizes = contrasts.values.std(axis=0) + 1e-12
@@ -46,14 +48,15 @@ def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> Li
         coefficients, values = widened, ridge.values(widened)
         weights = np.linalg.lstsq(values, score * slope * shrinkage / scale)[0]
         interaction = _regress(cohorts.centre(values[:, -2] * values[:, -1]), ridge)[0] / scale
-        needs_network, shrinkage = True, 1.0  # the product is far beyond luck, and the rest has just been shrunk
+        needs_network, shrinkage, replicated = True, 1.0, 1.0  # the product is far beyond luck; the rest is shrunk
 
     count = len(weights)
     draft = Draft(
         parts, cohorts, ridge.logs, ridge.centre, coefficients.T, offsets=np.zeros(count), inner=np.zeros((0, count)),
         inner_bias=np.zeros(0), outer=np.zeros((count, 0)), outer_bias=weights, shrinkage=shrinkage,
     )  # fmt: skip
-    return LinearStart(draft, needs_network, values, (intercept + slope * (within - score)) / scale, interaction)
+    offsets = (intercept + slope * (within - score)) / scale
+    return LinearStart(draft, needs_network, values, offsets, interaction, replicated)
 
 
 def _regress(score: np.ndarray, ridge: Ridge) -> tuple[float, float]:

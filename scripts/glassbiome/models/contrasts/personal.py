@@ -35,7 +35,9 @@ def train_weights(starts: Sequence[LinearStart], shape: tuple[int, int], setting
         }
         initial = {name: tensor.clone() for name, tensor in parameters.items() if name != "intercept"}
         # Divided by the samples, the penalty is a prior around the start, which more data overrule.
-        prior = stack([np.array(settings.head_l2 / draft.parts.samples) for draft in drafts], device)
+        # The network multiplies contrasts with each other, so only the square of what replicates of them counts.
+        evidence = [start.draft.parts.samples * start.replicated**2 for start in starts]
+        prior = stack([np.array(settings.head_l2 / each) for each in evidence], device)
         optimiser = Adam(list(parameters.values()), settings.learning_rate, _BETAS)
         for _ in range(settings.epochs):
             for some in batch.minibatches(settings.batch_size, rng):
