@@ -18,7 +18,7 @@ from glassbiome.tables.writing import unprotected
 
 MOST_TERMS = 10
 UNIT = 1000  # numbers travel as whole thousandths
-_INTERCEPT = 4  # its column in explanations.tsv.gz. Terms follow, and may bear the name of an earlier column.
+_INTERCEPT = 5  # its column in explanations.tsv.gz. Terms follow, and may bear the name of an earlier column.
 _CELLS = 2**21
 _HELD_OUT = ("lopo", "cv")  # the first that scored a sample is shown
 
