@@ -188,7 +188,7 @@ def test_reads_promoted_to_a_species_are_not_those_of_the_genome_filed_under_it(
     reads = fastq("reads.fq", *((str(i), genome[i : i + 100]) for i in range(0, 19_900, 20)))
     classify(reads, tmp_path / "taxa.json", tmp_path / "index", 45, 1)
     assignments = load_assignments(tmp_path / "taxa.json")
-    assert sum(count for taxids, count in assignments.items() if min(taxids) < 0) > 500
+    assert sum(count for taxids, count in assignments.items() if min(taxids, default=0) < 0) > 500
     abundances, _ = count(assignments, "strain", Taxonomy.load(tmp_path / "taxonomy.json"))
     assert by_last_name(abundances) == pytest.approx({"strain7": 995})
 
