@@ -1,6 +1,7 @@
-"""Time and memory of importing a table, and of reading the profile back: python benchmarks/tables.py [FEATURES...]"""
+"""Time and memory of importing, reading back and refusing tables: python benchmarks/tables.py [FEATURES...]"""
 
 import argparse
+import gzip
 import logging
 import resource
 import tempfile
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from glassbiome.tables.importing import import_table
+from glassbiome.errors import UserError
+from glassbiome.tables.importing import import_table, read_table
 from glassbiome.tables.profiles import read_profile, write_profile_rows
 
 SAMPLES = [f"S{number}" for number in range(1000)]
@@ -31,6 +33,33 @@ def measure(step: Callable[..., object], *arguments: object) -> tuple[float, flo
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
+def refused(path: Path) -> None:
+    try:
+        read_table(path)
+    except UserError:
+        return
+    raise SystemExit(f"{path} was not refused")
+
+
+def time_refusals(folder: Path) -> None:
+    """Gzip files may be joined, which makes a huge one at once."""
+    header = "\t".join(["feature", *SAMPLES]).encode() + b"\n"
+    for name, (start, block, times) in {
+        "2,000,001 features": (b"feature\tS1\n", b"K00001\t1\n" * 666_667, 3),
+        "500,020,000 values": (header, (b"K00001" + b"\t0" * len(SAMPLES) + b"\n") * 2174, 230),
+        "an endless line": (b"", b"A" * 2**22, 1000),
+    }.items():
+        path = folder / "too_large.tsv.gz"
+        path.write_bytes(gzip.compress(start) + gzip.compress(block) * times)
+        seconds, peak = measure_apart(refused, path)
+        print(f"refusing {name}\t\t\t{seconds:.2f}\t{peak:.2f}", flush=True)
+
+
+def measure_apart(step: Callable[..., object], *arguments: object) -> tuple[float, float]:
+    with ProcessPoolExecutor(1) as process:  # its own, for its own peak of memory
+        return process.submit(measure, step, *arguments).result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", type=int, default=[1000, 10_000, 250_000])
@@ -45,9 +74,10 @@ def main() -> None:
                 read_profile: (profile,),
             }
             for step, arguments in steps.items():
-                with ProcessPoolExecutor(1) as process:  # its own, for its own peak of memory
-                    seconds, peak = process.submit(measure, step, *arguments).result()
+                seconds, peak = measure_apart(step, *arguments)
                 print(f"{step.__name__}\t{len(SAMPLES)}\t{features}\t{seconds:.2f}\t{peak:.2f}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        time_refusals(Path(folder))
 
 
 if __name__ == "__main__":

@@ -86,6 +86,11 @@ def test_among_names_of_a_fixed_form_others_are_left_out_with_a_note(read, caplo
 def test_what_the_sheet_has_is_left_out(read):
     table = noise(GENERA)
     assert list(read(table, {"Viraemia": MEASURED}, sheet_columns=["viraemia"]).index) == GENERA
+    assert "K00003" not in read(noise(NAMES["KOs"]), sheet_columns=["K00003"]).index
+
+
+def test_one_file_may_be_both_the_sheet_and_the_table(read):
+    assert list(read(noise(GENERA), {"age": MEASURED}, sheet_columns=["sample", "age", *GENERA]).index) == GENERA
 
 
 def test_a_total_under_any_name_is_left_out(read):

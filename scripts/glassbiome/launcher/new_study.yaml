@@ -8,6 +8,10 @@ samples: samples.tsv
 case: case
 control: control
 
+# In place of those two: three or more labels, of which the first is the reference, or a numeric column of the sheet.
+# classes: [control, UC, CD]
+# outcome: age
+
 # To start from reads: each reference is a path or a URL, and is indexed once.
 # references:
 #   host: GRCh37.fa.gz          # the human genome
@@ -18,6 +22,9 @@ control: control
 # To start from ready-made profiles, beside or instead of reads: a name, and a path or a glob.
 # tables:
 #   species: species.tsv
+
+# To model several profiles, or profiles and columns of the sheet, together.
+# combinations: {joint: [species, age, sex]}
 
 # If the sheet names its columns otherwise; null says that there is no such column.
 # columns: {condition: diagnosis, cohort: study, subject: patient_id}

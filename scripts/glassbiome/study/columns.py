@@ -125,7 +125,8 @@ def _ask_about(header: Header, likely: Mapping[str, list[str]], columns: Mapping
 
 def _is_comment(row: Row) -> bool:
     """`#12` can be a sample, but `# excluded` or QIIME's `#q2:types` cannot."""
-    return row.cells[0].startswith(("# ", "##", "#q2:", "```")) or (len(row.cells) == 1 and row.cells[0].startswith("#"))
+    first = row.cells[0]
+    return first.startswith(("# ", "##", "#q2:")) or (len(row.cells) == 1 and first.startswith(("#", "```")))
 
 
 def _is_total(row: Row) -> bool:

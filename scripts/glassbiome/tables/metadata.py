@@ -44,10 +44,8 @@ def without_metadata(table: Table, options: Options) -> Table:
     def loose_rows() -> list[int]:
         return [row for row, name in enumerate(table.features) if not kind_of[name] and is_open(name)]
 
-    in_sheet = set(map(fold, options.sheet_columns)) - {""}
-    folded = {row: fold(table.features[row]) for row in loose_rows()}
     table = table.drop(
-        [row for row, name in folded.items() if name in in_sheet or SHEET_WORDS.fullmatch(name)], METADATA
+        [row for row in _of_the_sheet(table.features, options) if is_open(table.features[row])], METADATA
     )
     totals = [row for row in loose_rows() if TOTAL.fullmatch(table.features[row])]
     table = table.drop(totals or sums_of_the_rest(table.values, loose_rows()), COUNTED_TWICE)
@@ -74,6 +72,14 @@ def without_metadata(table: Table, options: Options) -> Table:
         if row not in certain
     )
     return table.drop(certain, METADATA)
+
+
+def _of_the_sheet(names: Sequence[str], options: Options) -> list[int]:
+    """The rows that are named as the sheet's columns are, or as those of most sheets."""
+    folded, titles = list(map(fold, names)), set(map(fold, options.sheet_columns)) - {""}
+    if 2 * sum(name in titles for name in folded) > len(names):  # one file serves as both the sheet and the table
+        titles = set()
+    return [row for row, name in enumerate(folded) if name in titles or SHEET_WORDS.fullmatch(name)]
 
 
 def _check_one_kind(table: Table, kinds: Sequence[str | None]) -> None:

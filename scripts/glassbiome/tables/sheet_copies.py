@@ -25,7 +25,9 @@ def refuse_sheet_copies(profile: str | Path, sheets: Sequence[str | Path], keep:
     copies: dict[str, str] = {}
     for path in sheets if len(features) else ():
         header, *rows = read_rows(path)
-        for at, title in enumerate(header.cells[1:], 1):
+        for at, title in enumerate(header.cells):
+            if title == "sample" or title in features.index:  # one file may serve as both the sheet and the table
+                continue
             cells = {row.cells[0]: row.cell(at) for row in rows if row.cell(at) and row.cells[0] in features}
             for name in _copies(features, pd.Series(cells, dtype=str)):
                 copies.setdefault(name, title)
