@@ -1,5 +1,6 @@
 """Fingerprints of files, which say whether the content has changed, whatever the file's name, place or date."""
 
+import atexit
 import hashlib
 import json
 import os
@@ -12,14 +13,15 @@ from typing import Any
 
 MIB = 2**20
 # The largest files that are read in full. An edit to a compressed file shifts all that follows, and changes the
-# checksum at its end, so samples of it are enough. Plain FASTQ files are too many to read.
+# checksum at its end, so samples of it are enough. Plain FASTQ files are too many to read; references are few.
 READ_IN_FULL = {
     **dict.fromkeys((".gz", ".bgz", ".bz2", ".xz", ".zst", ".npz"), MIB),
     **dict.fromkeys((".fastq", ".fq"), 64 * MIB),
+    **dict.fromkeys((".fasta", ".fa", ".fna", ".ffn"), 16 * 1024 * MIB),
 }
 OTHERS_READ_IN_FULL = 1024 * MIB
 BLOCKS, BLOCK_BYTES = 64, 16 * 1024
-CACHE = Path(".snakemake/glassbiome/fingerprints.json")
+CACHE = Path(".snakemake/fingerprints.json")
 # A file system's clock ticks this coarsely, so a younger file could change again without a change of its dates.
 SETTLED_SECONDS = 2
 
@@ -43,20 +45,19 @@ def fingerprint(path: str | Path) -> str | None:
     return found
 
 
-def is_sha256(found: str) -> bool:
-    """Whether a file's fingerprint is the checksum of all its bytes."""
-    return ":" not in found
-
-
 def digest(value: Any) -> str:
     """The SHA-256 of JSON values."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def save_cache() -> None:
+def save_cache_at_exit() -> None:
     """Spare later runs the reading of files that have not been touched since. Losing the cache costs only time."""
-    CACHE.parent.mkdir(parents=True, exist_ok=True)
-    CACHE.write_text(json.dumps(_known()), encoding="utf-8")
+    path = CACHE.absolute()
+
+    @atexit.register
+    def save() -> None:
+        with suppress(OSError):
+            path.write_text(json.dumps(_known()), encoding="utf-8")
 
 
 @cache

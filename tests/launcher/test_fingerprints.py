@@ -6,7 +6,7 @@ import random
 import pytest
 
 from glassbiome import fingerprints
-from glassbiome.fingerprints import MIB, fingerprint, is_sha256
+from glassbiome.fingerprints import MIB, fingerprint
 
 
 def test_a_small_file_has_its_sha256_and_a_missing_one_nothing(tmp_path):
@@ -25,7 +25,7 @@ def test_one_changed_base_shows_in_the_samples_of_a_large_compressed_file(tmp_pa
         # Stored without compression, so that the edit changes neither the size nor the bytes after it.
         (tmp_path / name).write_bytes(gzip.compress(content, 0, mtime=0))
         found.append(fingerprint(tmp_path / name))
-    assert not is_sha256(found[0])
+    assert found[0].startswith(f"{(tmp_path / name).stat().st_size}:")
     assert found[0] == found[1] != found[2]
 
 

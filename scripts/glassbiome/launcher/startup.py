@@ -10,6 +10,7 @@ from typing import Any
 from glassbiome.demo.design import sheet_rows
 from glassbiome.errors import UserError
 from glassbiome.launcher.record import user_files
+from glassbiome.launcher.reruns.records import record_path, recorded_names
 from glassbiome.launcher.reruns.stored import dropped_sample_notes, was_read
 from glassbiome.models.names import check_models
 from glassbiome.reads.references.checks import check_references, default_profiles, required_programs
@@ -102,7 +103,13 @@ def checked() -> Iterator[None]:
 def _refuse_demo_in_a_study() -> None:
     """A forgotten --configfile would otherwise overwrite a study's results with the demo's."""
     record = Path("results/run.json")
-    if Path("config.yaml").is_file() or (record.is_file() and b'"demo": false' in record.read_bytes()):
+    has_begun = recorded_names("trim_reads/*") + recorded_names("import_table/*")
+    is_unfinished_study = has_begun and not record_path("simulate_study").exists()
+    if (
+        Path("config.yaml").is_file()
+        or is_unfinished_study
+        or (record.is_file() and b'"demo": false' in record.read_bytes())
+    ):
         raise UserError(
             f"{Path.cwd()} holds a study, but no config was given. Add `--configfile` and the path of its config, "
             "or run the demo in another folder with `--directory`."

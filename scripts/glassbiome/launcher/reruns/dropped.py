@@ -31,11 +31,15 @@ def dropped_files(
 
 
 def _not_in_use(files: list[str], used: Collection[str]) -> list[str]:
-    """Those of `files` that exist and hold none of `used`. A user may give a result as a table, by any path or link."""
-    files = [path for path in dict.fromkeys(files) if Path(path).exists()]
+    """The results among `files` that hold none of `used`. A user may give a result as a table, by any path or link."""
+    files = [path for path in dict.fromkeys(files) if _is_result(Path(path))]
     real = [Path(path).resolve() for path in used] if files else []
     protected = {folder for path in real for folder in (path, *path.parents)}
     return [path for path in files if Path(path).resolve() not in protected]
+
+
+def _is_result(path: Path) -> bool:
+    return path.parts[0] == "results" and ".." not in path.parts and path.exists()
 
 
 def remove(path: Path) -> None:

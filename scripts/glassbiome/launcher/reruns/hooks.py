@@ -18,7 +18,7 @@ from snakemake.io import ancient
 from snakemake.ioflags import before_update
 from snakemake.logging import logger
 
-from glassbiome.fingerprints import fingerprint, save_cache
+from glassbiome.fingerprints import fingerprint, save_cache_at_exit
 from glassbiome.launcher.reruns.dropped import dropped_files, remove
 from glassbiome.launcher.reruns.plan import FOLLOWS, NEW, Plan
 from glassbiome.launcher.reruns.records import PROVENANCE, Job, Record, recording
@@ -92,7 +92,7 @@ class Reruns:
             remove(Path(name))
         for job in self.plan.jobs - self.plan.due.keys():
             _follow_renamed_reads(job, study[job])
-        save_cache()
+        save_cache_at_exit()
 
     @property
     def _is_run(self) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from glassbiome.errors import UserError
 from glassbiome.fingerprints import digest, fingerprint
 from glassbiome.reads.versions import VERSIONS
 
@@ -78,10 +79,14 @@ class Shared(Reference):
                     fcntl.flock(lock, fcntl.LOCK_EX)
                 if not self.exists():
                     make()
+                    self._confirm()
             self._mark()  # again, since a download's content is known only now
 
     def marked_identity(self) -> str | None:
         return Path(self.marker).read_text(encoding="utf-8") if Path(self.marker).is_file() else None
+
+    def _confirm(self) -> None:
+        """Called on new files while the lock is still held."""
 
     def _mark(self) -> None:
         Path(self.marker).write_text(self.identity() or "", encoding="utf-8")
@@ -137,3 +142,9 @@ class Index(Shared):
         """Whether this or another study has built it from the sources as they are now."""
         folder = self.directory / (self.identity() or self.name)
         return all((folder / f"{self.stem}{ending}").is_file() for ending in self.endings)
+
+    def _confirm(self) -> None:
+        if self.identity() != self.marked_identity():
+            for file in self.files:
+                Path(file).unlink()
+            raise UserError(f"A file changed while {self.prefix} was being built from it. Repeat the command.")
