@@ -1,6 +1,7 @@
 # Downloads and indexes. Each is `shared`: made only if no study has made it yet, with a marker as its rule's output.
 
 import re
+from functools import cache
 
 from glassbiome.reads.references.locations import References, references_used
 from glassbiome.reads.references.memory import SMALLER, needed_mb
@@ -29,11 +30,12 @@ def holding_reference(step, spare_mb):
     built = [index for index in INDEXES.values() if isinstance(index, Index) and index.step == step]
     MEMORY_NEEDS[step] = lambda: 0 if built and built[0].is_built() else needed_mb(step, REFERENCES)
     MEMORY_REMEDIES.update(SMALLER)
+    once = cache(MEMORY_NEEDS[step])  # no file changes in a dry run
 
     def amount(wildcards, attempt):
         if REFERENCES.downloads:  # their sizes were not known before the first job
             refuse_what_does_not_fit([step] if workflow.scheduler else [])
-        return math.ceil((MEMORY_NEEDS[step]() + spare_mb) * (1 + attempt) / 2)
+        return math.ceil(((once if workflow.dryrun else MEMORY_NEEDS[step])() + spare_mb) * (1 + attempt) / 2)
 
     return amount
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 # matplotlib reads these as it loads. Without them it lists the machine's fonts, and keeps the list in the home folder.
-os.environ.update(MPLCONFIGDIR=f"{Path(snakemake.output.figures).parent}/work/matplotlib", MPL_IGNORE_SYSTEM_FONTS="1")
+os.environ.update(MPLCONFIGDIR=".snakemake/matplotlib", MPL_IGNORE_SYSTEM_FONTS="1")
 
 from glassbiome.logs import logged
 from glassbiome.report.figures.gallery import draw_figures
