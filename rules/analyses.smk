@@ -114,6 +114,30 @@ rule associate_features:
         "../scripts/associate_features.py"
 
 
+rule describe_abundances:
+    input:
+        unpack(blocks),
+        roster=ROSTER,
+        associations=rules.associate_features.output.table,
+    output:
+        table="results/validation/abundances/{profile}.tsv.gz",
+        notes="results/work/notes/describe_abundances/{profile}.tsv",
+    log:
+        "results/logs/describe_abundances/{profile}.log",
+    benchmark:
+        "results/benchmarks/describe_abundances/{profile}.tsv"
+    conda:
+        "../envs/statistics.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, 3),
+        runtime=scaled(10, 0.01),
+    params:
+        stages=lambda wildcards: config["stages"],
+    script:
+        "../scripts/describe_abundances.py"
+
+
 rule find_consensus:
     input:
         roster=ROSTER,
@@ -264,6 +288,8 @@ VALIDATION_FILES = [
     *rules.ordinate_samples.output,
     *rules.collect_notes.output,
     *expand(rules.associate_features.output, profile=PROFILES),
+    *expand(rules.describe_abundances.output.table, profile=PROFILES),
 ]
 TARGETS.extend(VALIDATION_FILES)
 NOTES.append(rules.collect_notes.output.table)
+NOTES.extend(expand(rules.describe_abundances.output.notes, profile=PROFILES))

@@ -1,0 +1,57 @@
+"""Each feature's abundance by cohort and class. This describes the study; no model reads it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from glassbiome.data.abundances import Abundances
+from glassbiome.data.groups import group_samples
+from glassbiome.data.roster import Roster
+from glassbiome.notes import note
+from glassbiome.tables.lineages import RANKS
+from glassbiome.tables.tsv import write_tsv
+from glassbiome.transforms.clades import Terms
+
+MOST_FEATURES = 15_000  # about as many as there are KOs in the gut
+MOST_ROWS = 200_000
+QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
+
+
+def describe_abundances(
+    table: Abundances, roster: Roster, stages: Sequence[str], ranked: Sequence[str], path: str
+) -> None:
+    """Write a row for each feature or clade, cohort and group. Of a very wide table, only the first of `ranked`.
+
+    The quartiles are of the samples that have the feature. `mean_rank` is among all the samples, from 0 to 1.
+    """
+    groups = group_samples(roster.outcome, roster.conditions, stages)
+    sheet = roster.sheet.assign(group=groups)[table.present & groups.notna()]
+    cells = sheet.groupby(["cohort", "group"], observed=True).indices
+    features = list(ranked[: min(MOST_FEATURES, MOST_ROWS // max(1, len(cells)))])
+    if len(features) < len(ranked):
+        kept = f"the {len(features):,} of {len(ranked):,} features that follow the outcome most closely"
+        note(f"Abundances by cohort and class are given for {kept}.", analysis="abundances")
+    terms = Terms(table, RANKS)
+    position = {name: at for at, name in reversed(list(enumerate(terms.names)))}
+    values = terms.values[np.ix_(sheet.index, [position[name] for name in features])]
+    ranks = (rankdata(values, axis=0) - 0.5) / len(values)
+    pieces = [
+        pd.DataFrame({"feature": features, "cohort": cohort, "group": group, "samples": len(rows)}).assign(
+            **_levels(values[rows]), mean_rank=ranks[rows].mean(axis=0)
+        )
+        for (cohort, group), rows in cells.items()  # type: ignore[misc]
+    ]
+    write_tsv(pd.concat(pieces).sort_index(kind="stable"), path, "%.3g")
+
+
+def _levels(values: np.ndarray) -> dict[str, np.ndarray]:
+    """The prevalence of each column, and the quartiles of its positive values, interpolated as NumPy's are."""
+    carriers, ordered = np.count_nonzero(values, axis=0), np.sort(values, axis=0)
+    found = {"prevalence": carriers / len(values)}
+    for name, share in QUARTILES.items():
+        place = np.minimum(len(values) - carriers + share * np.maximum(carriers - 1, 0), len(values) - 1)
+        below, above = (ordered[end(place).astype(int), np.arange(len(place))] for end in (np.floor, np.ceil))
+        found[name] = np.where(carriers > 0, below + (above - below) * (place % 1), np.nan)
+    return found
