@@ -18,7 +18,6 @@ rule draw_krona:
         mem_mb=scaled(500, 20),
         runtime=scaled(5, 0.1),
     params:
-        code=code("draw_krona"),
         kegg_files=sorted(KEGG_FILES),
     script:
         "../scripts/draw_krona.py"

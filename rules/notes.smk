@@ -18,7 +18,6 @@ rule gather_notes:
         mem_mb=scaled(200),
         runtime=scaled(2),
     params:
-        code=code("gather_notes"),
         at_start=lambda wildcards: SHEET.notes,
     script:
         "../scripts/gather_notes.py"

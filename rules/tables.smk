@@ -23,7 +23,6 @@ rule import_table:
         mem_mb=scaled(1000, 50),
         runtime=scaled(10, 0.1),
     params:
-        code=code("import_table"),
         samples=lambda wildcards: sorted(SHEET.samples),
         sheet_columns=lambda wildcards: sorted(SHEET.titles),
         settings=lambda wildcards: {key: config["tables"][wildcards.profile][key] for key in TABLE_SETTINGS},
@@ -69,8 +68,6 @@ rule import_descriptions:
     resources:
         mem_mb=scaled(500, 20),
         runtime=scaled(5, 0.1),
-    params:
-        code=code("import_descriptions"),
     script:
         "../scripts/import_descriptions.py"
 

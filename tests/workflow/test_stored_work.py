@@ -105,6 +105,10 @@ def test_an_older_fastq_file_is_read_and_the_reads_that_it_replaces_are_kept(lab
     assert kept.read_bytes() == before["results/reads/north02.fastq.gz"][0]
     assert f"kept under superseded/, in {kept.parents[1].name!r}" in output
 
+    path.unlink()
+    shutil.copytree(kept.parents[1], lab.folder / "results", dirs_exist_ok=True)
+    assert lab.planned().keys() & (READ_STEPS | {"count_functions"}) == {"count_functions"}
+
 
 def test_without_raw_reads_a_study_takes_a_new_sample_and_refuses_what_needs_them(lab):
     raw = [path for path in (lab.folder / "reads").iterdir() if not path.name.startswith("north04")]
