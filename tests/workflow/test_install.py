@@ -1,5 +1,7 @@
 """The workflow from a wheel, from a git URL and as a module."""
 
+import hashlib
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import glassbiome
+from glassbiome.demo.tables import simulate_table
+from glassbiome.tables.profiles import read_profile, write_profile
 
 REMOTE = 'github("lab/glassbiome", path="Snakefile", tag="v0", host="localhost")'
 MODULE = """\
@@ -15,6 +19,19 @@ module glassbiome:
     config: config
 
 use rule * from glassbiome as glassbiome_*
+"""
+PARENT = """
+use rule import_table from glassbiome as glassbiome_import_table with:
+    threads: 2
+
+rule make_table:
+    input: "source.tsv.gz"
+    output: "table.tsv.gz"
+    shell: "cp {input} {output}"
+
+rule everything:
+    input: "results/run.json"
+    default_target: True
 """
 
 
@@ -50,6 +67,24 @@ def test_it_works_as_a_module(study, repository, snakefile, tmp_path):
     output = parent.using(PYTHONVERBOSE="1").run(*triggers, "--force", "--", "results/report.html")
     assert output.count("scripts/glassbiome/report/page.py") > 0
     assert output.count(str(Path(glassbiome.__file__).parent)) == 0
+
+
+def test_a_module_follows_the_rules_of_its_parent_and_takes_its_changes(empty, checkout):
+    simulated = simulate_table(10, 10, cohorts=1)
+    simulated.write(empty.folder, models=[])
+    (empty.folder / "table.tsv.gz").rename(empty.folder / "source.tsv.gz")
+    module = MODULE.format(snakefile=f'"{checkout}/Snakefile"').replace(
+        ": config", ": config\n    skip_validation: True"
+    )
+    (empty.folder / "Snakefile").write_text(module + PARENT)
+    parent = empty.using(sys.executable, "-m", "snakemake")
+    parent.run()
+    write_profile(simulated.counts.T + 1, empty.folder / "source.tsv.gz")
+    assert ("write_samples",) not in parent.jobs_in(parent.run())
+    assert read_profile(empty.folder / "results/profiles/table.tsv.gz").min().min() >= 1
+    recorded = json.loads((empty.folder / "results/run.json").read_bytes())["inputs"]["table.tsv.gz"]
+    assert recorded["sha256"] == hashlib.sha256((empty.folder / "source.tsv.gz").read_bytes()).hexdigest()
+    assert parent.planned() == {}
 
 
 @pytest.mark.install
