@@ -1,6 +1,7 @@
 # The final models: trained on every sample with a known outcome, saved, and explained.
 
 from glassbiome.models.names import PRESETS, is_baseline, is_panel, model_settings
+from glassbiome.reads.recipe import read_recipe, reference_places
 
 MODELS = config["models"]
 SAVED_MODELS = [model for model in MODELS if not is_baseline(model)]
@@ -17,14 +18,24 @@ def settings(wildcards):
     return model_settings(config, wildcards.model, wildcards.profile)
 
 
+def from_reads(wildcards):
+    return [name for name in MODELLED[wildcards.profile].profiles if name in READ_PROFILES]
+
+
 def reference_record(wildcards):
-    return ["results/qc/references.json"] if set(MODELLED[wildcards.profile].profiles) & set(READ_PROFILES) else []
+    return ["results/qc/references.json"] if from_reads(wildcards) else []
+
+
+def where_references_lie(wildcards, input):
+    """As a function of `input` this is no setting, so moving the references trains nothing again."""
+    return {"reference_places": reference_places(config, from_reads(wildcards))}
 
 
 def about_model(wildcards):
     about = {"profile": wildcards.profile, "model": wildcards.model, "columns": config["columns"]}
     tables = [name for name in MODELLED[wildcards.profile].profiles if name in TABLE_PROFILES]
     about["ignore"] = {name: config["tables"][name].get("ignore", []) for name in tables}
+    about["reads"] = read_recipe(config, from_reads(wildcards)) if from_reads(wildcards) else {}
     return about | ({"labels": {role: config[role] for role in ("case", "control")}} if config["case"] else {})
 
 
@@ -65,6 +76,7 @@ rule train_deepcoda:
     params:
         settings=settings,
         about=about_model,
+        places=where_references_lie,
     script:
         "../scripts/train_deepcoda.py"
 
@@ -91,6 +103,7 @@ rule train_ebm:
     params:
         settings=settings,
         about=about_model,
+        places=where_references_lie,
     script:
         "../scripts/train_ebm.py"
 

@@ -14,5 +14,5 @@ if TYPE_CHECKING:
 with logged(snakemake.log[0]), noted(snakemake.output.notes, **snakemake.wildcards):
     learner = DeepCoDALearner(**snakemake.params.settings)
     model_files = {key: path for key, path in snakemake.output.items() if key != "notes"}
-    train_final_model(learner, snakemake.input, snakemake.params.about, model_files)
+    train_final_model(learner, snakemake.input, snakemake.params.about | snakemake.params.places, model_files)
     learner.note_limits(load_model(snakemake.output.model).model)

@@ -11,5 +11,8 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     train_final_model(
-        EBMLearner(**snakemake.params.settings), snakemake.input, snakemake.params.about, snakemake.output
+        EBMLearner(**snakemake.params.settings),
+        snakemake.input,
+        snakemake.params.about | snakemake.params.places,
+        snakemake.output,
     )

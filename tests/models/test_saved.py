@@ -10,8 +10,9 @@ import pytest
 from glassbiome.errors import UserError
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
-from glassbiome.scoring.predict import predict_files
 from glassbiome.models.saved import load_model
+from glassbiome.scoring.new_samples import NewSamples
+from glassbiome.scoring.predict import predict_files
 from glassbiome.tables.tsv import read_tsv
 
 VERSION_1 = Path(__file__).parent / "version1"  # written once, and never to be regenerated
@@ -25,7 +26,7 @@ def samples():
 
 @pytest.mark.parametrize("name", ["ebm", "deepcoda", "deepcoda_gbm"])
 def test_version_1_models_give_the_scores_that_they_always_gave(name, tmp_path):
-    predict_files(VERSION_1 / name, [TABLE], tmp_path / "scores.tsv")
+    predict_files(VERSION_1 / name, NewSamples([TABLE]), tmp_path / "scores.tsv")
     scores, expected = read_tsv(tmp_path / "scores.tsv"), read_tsv(VERSION_1 / "probabilities.tsv")
     assert scores["sample"].equals(expected["sample"])
     np.testing.assert_allclose(scores["probability"], expected[name], rtol=1e-12)
@@ -56,7 +57,7 @@ def test_coverage_is_reported_and_a_sample_with_almost_none_has_no_score(samples
 def test_a_table_of_the_wrong_kind_is_refused(tmp_path):
     (tmp_path / "ko.tsv").write_text("feature\tS1\nK00001\t5\nK00002\t7\n")
     with pytest.raises(UserError, match=r"takes taxa features.*has kegg features"):
-        predict_files(VERSION_1 / "ebm", [tmp_path / "ko.tsv"], tmp_path / "scores.tsv")
+        predict_files(VERSION_1 / "ebm", NewSamples([tmp_path / "ko.tsv"]), tmp_path / "scores.tsv")
     assert not (tmp_path / "scores.tsv").exists()
 
 
@@ -69,7 +70,7 @@ def test_the_input_is_never_overwritten(tmp_path):
     table = tmp_path / "table.tsv"
     table.write_bytes(TABLE.read_bytes())
     with pytest.raises(UserError, match="also an input"):
-        predict_files(VERSION_1 / "ebm", [table], table)
+        predict_files(VERSION_1 / "ebm", NewSamples([table]), table)
 
 
 @pytest.mark.parametrize(

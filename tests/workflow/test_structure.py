@@ -45,7 +45,7 @@ MAY_IMPORT = {
     "models": {"transforms", "data", "study", "tables"},
     "validation": {"models", "transforms", "data", "study", "tables"},
     "reads": {"study", "tables"},
-    "report": {"models", "study", "tables"},
+    "report": {"models", "data", "study", "tables"},
     "demo": {"study", "tables"},
     "scoring": {"report", "validation", "models", "data", "reads", "study", "tables"},
     "launcher": {"scoring", "study", "tables", "reads", "demo", "models"},

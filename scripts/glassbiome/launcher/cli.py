@@ -8,6 +8,7 @@ from pathlib import Path
 
 from glassbiome import __version__
 from glassbiome.errors import UserError
+from glassbiome.launcher.model_commands import add_model_commands
 
 RUN_HELP = """\
 Run the workflow. Every argument goes to Snakemake; `snakemake --help` lists them all.
@@ -23,9 +24,13 @@ step its pinned conda env, or --workflow-profile slurm to submit the jobs to Slu
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", snakefile()]
     if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
-        os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", snakefile(), *arguments[1:]])
-    options = _parser().parse_args(arguments)
+        os.execv(sys.executable, [*snakemake, *arguments[1:]])
+    with_reads = any(argument.partition("=")[0] == "--reads" for argument in arguments)
+    end = arguments.index("--") if with_reads and "--" in arguments else len(arguments)
+    passed_on = argparse.Namespace(snakemake=snakemake, for_snakemake=arguments[end + 1 :])
+    options = _parser().parse_args(arguments[:end], passed_on)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("glassbiome").setLevel(logging.INFO)
     try:
@@ -45,28 +50,6 @@ def _init(options: argparse.Namespace) -> None:
     from glassbiome.launcher.init import init_study
 
     init_study(options.directory, options.fastq, options.runs)
-
-
-def _predict(options: argparse.Namespace) -> None:
-    from glassbiome.scoring.predict import predict_files
-
-    choices = {key: getattr(options, key) for key in ("specificity", "prevalence", "total")}
-    predict_files(options.model, options.tables, options.output, options.samples, **choices)
-
-
-def _share(text: str) -> float:
-    """A number such as 0.9 or 90%."""
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a share, such as 0.9 or 90%") from None
-
-
-def _prevalence(text: str) -> float | dict[str, float]:
-    if "=" not in text:
-        return _share(text)
-    pairs = [each.rpartition("=") for each in text.split(",")]
-    return {name.strip(): _share(share.strip()) for name, _, share in pairs}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -92,31 +75,5 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
 
-    summary = "score new samples with a saved model"
-    predict = commands.add_parser("predict", help=summary, description=f"{summary.capitalize()}.")
-    predict.add_argument("model", metavar="MODEL_DIR", type=Path, help="a folder such as results/models/species/ebm")
-    predict.add_argument(
-        "tables",
-        metavar="TABLE",
-        type=Path,
-        nargs="*",
-        help="a merged table, or one per sample; NAME=TABLE for each profile of a combination",
-    )
-    predict.add_argument("--samples", metavar="SHEET", type=Path, help="the sheet, if the model has clinical columns")
-    predict.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, required=True, help="the TSV of predictions and contributions"
-    )
-    predict.add_argument(
-        "--specificity", metavar="SHARE", type=_share, help="call each sample at the threshold for 0.9 or 0.95"
-    )
-    predict.add_argument(
-        "--prevalence",
-        metavar="SHARE",
-        type=_prevalence,
-        help="give probabilities and predictive values at this share of cases; for classes, as in UC=0.02,CD=0.01",
-    )
-    predict.add_argument(
-        "--total", metavar="N", type=float, help="the table has only the model's markers, as parts of N, such as 100"
-    )
-    predict.set_defaults(action=_predict)
+    add_model_commands(commands)
     return parser

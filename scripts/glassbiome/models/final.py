@@ -69,7 +69,8 @@ def train_final_model(
     explanations = saved.table(scored)
     write_tsv(driver_table(saved.model, scored), folder / "drivers.tsv.gz", DIGITS)
     write_tsv(explanations, folder / "explanations.tsv.gz", DIGITS)
-    predictions = explanations.iloc[:, 1 : list(explanations).index("coverage") + 1].assign(flag=scored.flags)
+    predictions = explanations.iloc[:, 1 : list(explanations).index("coverage") + 1]
+    predictions = predictions.assign(flag=scored.flags, **saved.outcome.score_columns(scored.scores))
     sheet = roster.sheet.loc[rows, ["sample", "condition", "cohort"]].assign(trained=trained[rows])
     write_tsv(pd.concat([sheet.reset_index(drop=True), predictions], axis=1), folder / "scores.tsv", DIGITS)
     tables = _term_tables(learner, fit.model, inputs, training, roster)

@@ -74,6 +74,12 @@ class SavedModel:
         columns = [zip(part.terms, part.points, strict=True) for part in parts if isinstance(part, ClinicalModel)]
         return {name: list(points) for each in columns for name, points in each if not self.layout.columns[name]}
 
+    @property
+    def name(self) -> str:
+        """The model's name in a config, such as "ebm"; for one that was saved from Python, that of its family."""
+        forms = {part.form for score in self.model.scores.values() for part in score.parts.values()}
+        return self.about.get("model", ContrastModel.form if ContrastModel.form in forms else ShapeModel.form)
+
     @cached_property
     def markers(self) -> dict[str, Markers]:
         """Those of each profile."""

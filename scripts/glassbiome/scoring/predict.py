@@ -1,18 +1,17 @@
 """`glassbiome predict`: score users' tables with a saved model."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from glassbiome.errors import UserError
-from glassbiome.models.saved import FILE, SavedModel, load_model
+from glassbiome.models.saved import SavedModel, load_model
 from glassbiome.models.scoring.decision import Decision
 from glassbiome.models.scoring.flags import GOOD_COVERAGE, LOW_COVERAGE
 from glassbiome.models.scoring.scored import Scored
 from glassbiome.notes import note
-from glassbiome.scoring.new_samples import read_new_samples
+from glassbiome.scoring.new_samples import NewSamples
 from glassbiome.spelling import listing
 from glassbiome.tables.tsv import write_tsv
 
@@ -21,33 +20,30 @@ log = logging.getLogger(__name__)
 
 def predict_files(
     model_dir: Path,
-    tables: Sequence[Path],
+    samples: NewSamples,
     output: Path,
-    sheet: Path | None = None,
-    *,
     specificity: float | None = None,
     prevalence: float | Mapping[str, float] | None = None,
-    total: float | None = None,
+    pages: Path | None = None,
+    descriptions: Path | None = None,
 ) -> None:
-    """Write each sample's prediction, flag and contributions to `output`. `sheet` has any clinical columns."""
-    refuse_to_overwrite([output], model_dir, tables, sheet)
+    """Write each sample's prediction, flag and contributions to `output`, and its page to the folder `pages`."""
+    samples.refuse_to_overwrite([output], model_dir)
     saved = load_model(model_dir)
     decision = saved.decision(specificity, prevalence)
-    scored = saved.score(saved.align(read_new_samples(saved, tables, sheet), total))
+    scored = samples.score(saved)
+    if pages:
+        from glassbiome.scoring.pages import write_pages  # only pages need the template engine
+
+        write_pages(saved, scored, decision, descriptions, pages)
     output.parent.mkdir(parents=True, exist_ok=True)
     write_tsv(saved.table(scored, decision), output)
     counts = (~scored.withheld).sum(), len(scored.names), 100 * np.median(scored.coverage)
     log.info("Wrote %s for %d of %d samples; median coverage %.0f%%.", saved.outcome.predicts, *counts)
+    if pages:
+        log.info("Wrote a page for each sample in %s.", pages)
     _tell_decisions(decision, scored)
     note_flags(saved, scored)
-
-
-def refuse_to_overwrite(outputs: Iterable[Path], model_dir: Path, tables: Sequence[Path], sheet: Path | None) -> None:
-    named = [Path(str(table).partition("=")[2]) for table in tables if "=" in str(table)]
-    inputs = {path.resolve() for path in (*tables, *named, model_dir, model_dir / FILE, sheet) if path}
-    for output in outputs:
-        if output.resolve() in inputs:
-            raise UserError(f"{output} is also an input. Name another place with --output.")
 
 
 def note_flags(saved: SavedModel, scored: Scored) -> None:

@@ -102,14 +102,15 @@ def locate_columns(header: Header, rows: list[Row], config: Mapping[str, Any]) -
     ]
     filled = [cell for index, cell in enumerate(header.row.cells) if not all(is_missing(r.cell(index)) for r in rows)]
     unset = [key for key in LIKELY if names[key] == key and key not in map(fold, filled)]
-    if likely := {key: columns for key in unset if (columns := _likely_columns(filled, key))}:
+    if likely := {key: columns for key in unset if (columns := likely_columns(filled, key))}:
         problems.append(_ask_about(header, likely, config["columns"]))
     if problems:
         raise UserError(*problems)
     return found
 
 
-def _likely_columns(names: list[str], key: str) -> list[str]:
+def likely_columns(names: list[str], key: str) -> list[str]:
+    """The columns that may well be the "subject" or the "cohort", the likeliest first."""
     spellings = [stem + ending for stem in LIKELY[key] for ending in ENDINGS]
     return sorted((name for name in names if fold(name) in spellings), key=lambda name: spellings.index(fold(name)))
 

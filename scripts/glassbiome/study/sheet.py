@@ -58,16 +58,8 @@ class Sheet:
 
     @cached_property
     def slugs(self) -> dict[str, str]:
-        """The sample behind each file stem. Stems are safe in a shell, and distinct where names ignore case."""
-        slugs, taken = {}, set()
-        for name in self.samples:
-            slug = name
-            if not PLAIN_ID.fullmatch(name) or name.lower() in taken:
-                readable = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40] or "sample"
-                slug = f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:10]}"
-            taken.add(slug.lower())
-            slugs[slug] = name
-        return slugs
+        """The sample behind each file stem."""
+        return file_stems(self.samples)
 
     def table(self) -> list[list[str]]:
         """A header and one row per sample."""
@@ -81,6 +73,19 @@ class Sheet:
         """A header and one row per sample, with every further column of the sheet."""
         columns = self.read_columns()
         return [["sample", *columns]] + [[name, *(each[name] for each in columns.values())] for name in self.samples]
+
+
+def file_stems(samples: Iterable[str]) -> dict[str, str]:
+    """The sample behind each file stem. Stems are safe in a shell, and distinct where names ignore case."""
+    slugs, taken = {}, set()
+    for name in samples:
+        slug = name
+        if not PLAIN_ID.fullmatch(name) or name.lower() in taken:
+            readable = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40] or "sample"
+            slug = f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+        taken.add(slug.lower())
+        slugs[slug] = name
+    return slugs
 
 
 def read_sheet(

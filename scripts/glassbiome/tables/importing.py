@@ -44,12 +44,13 @@ def read_table(
     samples_in: str | None = None,
     keep: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    keep_empty: bool = False,
 ) -> pd.DataFrame:
     """Read one table, or join several on their features, as features x samples. One file may be their taxonomy.
 
-    `samples` are a sheet's IDs: other samples, and empty ones, are left out. `features` are a model's: they set the
-    default `rank` (otherwise species) and `kind`, but select nothing. Either tells which way round a table is.
-    `sheet_columns` are never features. The other arguments are the config's keys for a table.
+    `samples` are a sheet's IDs: other samples are left out, and so are empty ones unless `keep_empty`. `features` are a
+    model's: they set the default `rank` (otherwise species) and `kind`, but select nothing. Either tells which way
+    round a table is. `sheet_columns` are never features. The other arguments are the config's keys for a table.
     """
     files = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
     sheet, expected = (dict.fromkeys(() if names is None else names) for names in (samples, features))
@@ -65,7 +66,7 @@ def read_table(
     if not names:
         raise UserError(f"{source} is empty, or has no feature at {rank} rank. Check it, or set another `rank`.")
     if samples is not None:
-        usable = _usable_columns(source, ids, values.max(axis=0) > 0, sheet)
+        usable = _usable_columns(source, ids, (values.max(axis=0) > 0) | keep_empty, sheet)
         values, ids = _keep_columns(values, usable), [ids[column] for column in usable]
     log.info("%s: %d features x %d samples, in %s", source, *values.shape, describe_units(values))
     return as_profile(values, names, ids)

@@ -1,0 +1,128 @@
+"""The arguments of `glassbiome predict` and `glassbiome evaluate`. Each imports what it needs only when it runs."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from glassbiome.errors import UserError
+
+READS_HELP = (
+    "Run the read steps on new samples, with the model's own settings and references. "
+    "Arguments after `--` go to Snakemake, as in `-- --workflow-profile slurm`."
+)
+
+
+def add_model_commands(commands: Any) -> None:
+    """Add both to the subcommands of a parser."""
+    predict = _add_command(commands, "predict", "score new samples with a saved model")
+    predict.add_argument("--samples", metavar="SHEET", type=Path, help="the sheet, if the model has clinical columns")
+    predict.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, required=True, help="the TSV of predictions and contributions"
+    )
+    predict.add_argument(
+        "--specificity", metavar="SHARE", type=_share, help="call each sample at the threshold for 0.9 or 0.95"
+    )
+    predict.add_argument(
+        "--prevalence",
+        metavar="SHARE",
+        type=_prevalence,
+        help="give probabilities and predictive values at this share of cases; for classes, as in UC=0.02,CD=0.01",
+    )
+    predict.add_argument("--pages", metavar="DIR", type=Path, help="also write a printable page for each sample")
+    predict.add_argument("--descriptions", metavar="TABLE", type=Path, help="what each feature is, for those pages")
+    predict.set_defaults(action=_predict)
+
+    evaluate = _add_command(commands, "evaluate", "judge a saved model on a labelled cohort")
+    evaluate.add_argument(
+        "--samples", metavar="SHEET", type=Path, required=True, help="the labels, and any clinical columns"
+    )
+    evaluate.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="for the tables and the page")
+    evaluate.add_argument(
+        "--columns",
+        metavar="ROLE=NAME",
+        type=_pairs,
+        default={},
+        help="the sheet's own names for sample, condition, cohort and subject, as in condition=diagnosis,subject=id",
+    )
+    for role in ("case", "control"):
+        text = f"a label of the sheet's {role}s, if it is not the model's; may be repeated"
+        evaluate.add_argument(f"--{role}", metavar="LABEL", action="append", default=[], help=text)
+    evaluate.set_defaults(action=_evaluate)
+
+
+def _add_command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument("model", metavar="MODEL_DIR", type=Path, help="a folder such as results/models/species/ebm")
+    parser.add_argument(
+        "tables",
+        metavar="TABLE",
+        type=Path,
+        nargs="*",
+        help="a merged table, or one per sample; NAME=TABLE for each profile of a combination",
+    )
+    parser.add_argument(
+        "--total", metavar="N", type=float, help="the table has only the model's markers, as parts of N, such as 100"
+    )
+    reads = parser.add_argument_group("from FASTQ", READS_HELP)
+    reads.add_argument("--reads", metavar="PATH", type=Path, help="a folder of FASTQ files, or a sheet that lists them")
+    reads.add_argument("--work", metavar="DIR", type=Path, help="for the steps' files (default: OUTPUT.work)")
+    reads.add_argument("--configfile", metavar="FILE", type=Path, help="its `references`, if the model left its study")
+    reads.add_argument("--cores", metavar="N", default="all", help="the most cores to use (default: all)")
+    return parser
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from glassbiome.models.saved import load_model
+    from glassbiome.scoring.predict import predict_files
+
+    choices = {key: getattr(options, key) for key in ("specificity", "prevalence")}
+    if options.reads:
+        load_model(options.model).decision(**choices)  # a refusal should not wait for the reads
+    pages = {key: getattr(options, key) for key in ("pages", "descriptions")}
+    predict_files(options.model, _new_samples(options), options.output, **choices, **pages)
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from glassbiome.models.saved import load_model
+    from glassbiome.scoring.evaluate import evaluate_files
+    from glassbiome.scoring.labels import read_labels
+
+    labels = options.columns, options.case, options.control
+    if options.reads:
+        read_labels(load_model(options.model), options.samples, *labels)  # a refusal should not wait for the reads
+    evaluate_files(options.model, _new_samples(options), options.output, *labels)
+
+
+def _new_samples(options: argparse.Namespace) -> Any:
+    from glassbiome.scoring.new_samples import NewSamples
+
+    if not options.reads:
+        if options.work or options.configfile:
+            raise UserError("--work and --configfile go with --reads.")
+        return NewSamples(options.tables, options.samples, options.total)
+
+    from glassbiome.launcher.new_reads import profile_reads
+    from glassbiome.models.saved import load_model
+
+    sheet = options.samples or (options.reads if options.reads.is_file() else None)
+    NewSamples([options.reads], sheet).refuse_to_overwrite([options.output], options.model)
+    work = options.work or Path(f"{options.output}.work")
+    snakemake = [*options.snakemake, "--cores", options.cores, *options.for_snakemake]
+    about = load_model(options.model).about
+    tables, failed = profile_reads(about, options.model, options.reads, work, options.configfile, snakemake)
+    return NewSamples([*tables, *options.tables], sheet, options.total, failed)
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share, such as 0.9 or 90%") from None
+
+
+def _prevalence(text: str) -> float | dict[str, float]:
+    return {name: _share(share) for name, share in _pairs(text).items()} if "=" in text else _share(text)
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return {name.strip(): value.strip() for name, _, value in (each.rpartition("=") for each in text.split(","))}

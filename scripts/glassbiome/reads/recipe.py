@@ -1,0 +1,40 @@
+"""How a model's profiles were made from reads, so that new reads can go the same way. Plain Python."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from glassbiome.reads.references.locations import references_used
+from glassbiome.reads.versions import VERSIONS
+
+# These suit the machine or the files at hand, and decide nothing about a profile.
+LOCAL_SETTINGS = ("threads", "ena_url", "phred")
+_OF_GENES = ("aligner", "gene_identity")
+_STEP_OF = {"host": "remove_host", "catalog": "map_catalog", "centrifuge": "profile_taxa", "sylph": "profile_sylph"}
+
+
+def read_recipe(config: Mapping[str, Any], profiles: Sequence[str]) -> dict[str, Any]:
+    """The settings that shape these profiles, and the versions of their steps."""
+    used = references_used({**config, "profiles": profiles})
+    skipped = LOCAL_SETTINGS if "catalog" in used else (*LOCAL_SETTINGS, *_OF_GENES)
+    settings = {"reads": {key: value for key, value in config["reads"].items() if key not in skipped}}
+    settings |= {"counting": config["counting"]} if "catalog" in used else {}
+    settings |= {"taxa": config["taxa"]} if {"centrifuge", "sylph"} & set(used) else {}
+    steps = ["trim_reads", *(_STEP_OF[name] for name in used if name in _STEP_OF)]
+    return {"profiles": list(profiles), "settings": settings, "versions": {step: VERSIONS[step] for step in steps}}
+
+
+def reference_places(config: Mapping[str, Any], profiles: Sequence[str]) -> dict[str, Any]:
+    """The part of the config's `references` that these profiles need."""
+    used = references_used({**config, "profiles": profiles})
+    return {name: config["references"][name] for name in (*used, "directory")} if used else {}
+
+
+def departures(recipe: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[str]:
+    """Each way in which a user's config, or this release, would make another profile than the recipe did."""
+    for section, settings in recipe["settings"].items():
+        for key, value in (config.get(section) or {}).items():
+            if key in settings and value != settings[key]:
+                yield f"`{section}.{key}` is {value!r}, but the model's was {settings[key]!r}. Remove it."
+    for step, version in recipe["versions"].items():
+        if VERSIONS.get(step) != version:
+            yield f"The step {step} has changed since the model was trained. Use that release, or train it again."

@@ -1,0 +1,210 @@
+"""One sample's view: its score, where that falls, its flags and its drivers. A page and the report's picker show it.
+
+The view holds nothing of any other person: the usual levels and scores are the saved model's summaries.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from glassbiome import __version__
+from glassbiome.data.dataset import CLINICAL
+from glassbiome.models.contrasts.model import ContrastModel
+from glassbiome.models.saved import SavedModel
+from glassbiome.models.scoring.decision import Decision
+from glassbiome.models.scoring.scored import SEPARATOR
+from glassbiome.models.scoring.summary import TrainingSummary
+from glassbiome.models.scoring.thresholds import judged_scores
+from glassbiome.report import wording
+from glassbiome.report.wording import FeatureName, abundance, feature_name, percent, quantity
+
+PAGE = Path(__file__).parent / "templates/patient.html"
+MOST_GROUPS = 4  # whose usual levels fit beside each other
+NAMED_PARTS = 3  # on each side of a contrast
+HELD_OUT = {"lopo": "never saw its cohort", "cv": "never saw this person"}
+
+
+class Sample(NamedTuple):
+    """What the view shows of one sample."""
+
+    name: str
+    scores: np.ndarray  # the saved model's, for each target; NaN if withheld
+    flag: str
+    drivers: Sequence[Any]  # its rows of drivers.tsv.gz
+    label: str = ""  # its condition and cohort, in a study
+    seen: str = ""  # "sample" or "subject" if the model was trained on either
+    held_out: tuple[str, np.ndarray] | None = None  # a scheme, and the sample's scores under it
+
+
+@cache
+def templates() -> Environment:
+    loader = FileSystemLoader(PAGE.parent)
+    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    found = Environment(loader=loader, autoescape=True, **options)
+    found.filters |= {each.__name__: each for each in (percent, quantity, wording.count, chance, signed)}
+    found.globals |= {"version": __version__, "HELD_OUT": HELD_OUT}
+    return found
+
+
+def chance(probability: float) -> str:
+    """Never 0% or 100%, and with a decimal where a rare disease needs one."""
+    if probability < 0.001 or probability > 0.99:
+        return "under 0.1%" if probability < 0.5 else "over 99%"
+    return percent(probability, int(probability < 0.05))
+
+
+def signed(effect: float, digits: int) -> str:
+    return f"{effect:+z.{digits}f}".replace("-", wording.MINUS)
+
+
+def model_title(saved: SavedModel) -> str:
+    """Such as "EBM of species"."""
+    model = wording.MODELS.get(saved.name, saved.name)
+    return f"{model} of {saved.about['profile']}" if "profile" in saved.about else model
+
+
+def drivers_by_sample(drivers: pd.DataFrame) -> Mapping[str, list[Any]]:
+    found = defaultdict(list)
+    for row in drivers.itertuples(index=False):
+        found[str(row.sample)].append(row)
+    return found
+
+
+class PatientView:
+    """The view of any sample under one model. `descriptions` are the user's, by feature."""
+
+    def __init__(self, saved: SavedModel, decision: Decision, descriptions: Mapping[str, str]) -> None:
+        self.saved, self.decision, self.descriptions, self.outcome = saved, decision, descriptions, saved.outcome
+        self.title, self.targets = model_title(saved), list(saved.model.scores)
+        self.name, self.usual, self.sides = cache(self._name), cache(self._usual), cache(self._sides)
+        self.strips = cache(self._strips)
+
+    def page(self, sample: Sample) -> str:
+        """A whole page, which needs no other file and no script."""
+        return templates().get_template(PAGE.name).render(name=sample.name, view=self.fragment(sample))
+
+    def fragment(self, sample: Sample) -> str:
+        """Each cell has a line of its own, so that the picker can store the lines that samples share once."""
+        flags = [reason.partition(": ") for reason in sample.flag.split(SEPARATOR) if reason]
+        scored = {} if np.isnan(sample.scores[0]) else self._score(sample) | self._drivers(sample)
+        return self._macros.view(self, sample, flags, scored)
+
+    @cached_property
+    def digits(self) -> int:
+        """Of an effect. A number's follow the size of its errors."""
+        margins = [] if self.outcome.has_classes else [each.value for each in self.decision.thresholds]
+        size = margins[0] if margins else 1 if self.outcome.has_classes else abs(self.saved.model.intercepts[0]) or 1
+        return max(0, 2 - int(np.floor(np.log10(size))))
+
+    @cached_property
+    def _macros(self) -> Any:
+        return templates().get_template("patient_view.html").module
+
+    def _score(self, sample: Sample) -> dict[str, Any]:
+        """A training sample's own score is no test, so its held-out one leads."""
+        shown = (sample.held_out[1] if sample.held_out else sample.scores)[None, :]
+        position = int(sample.scores.argmax())
+        target, own = self.targets[position], judged_scores(self.outcome, shown)
+        calls = [(each, call[0]) for each, call in self.decision.calls(shown) if each.target == target]
+        return {
+            "target": target,
+            "subject": target or self.outcome.names[-1],
+            "predictions": self._predictions(shown),
+            "fitted": self._predictions(sample.scores[None, :]) if sample.held_out else [],
+            "calls": [(each, call, self.decision.predictive_values(each).get(call)) for each, call in calls],
+            "place": self._place(target, own[target][1][0]),
+        }
+
+    def _predictions(self, scores: np.ndarray) -> list[tuple[str, float]]:
+        """The number; or the probability of a case; or those of all classes, the likeliest first."""
+        if not self.outcome.has_classes:
+            return [(self.outcome.names[0], scores[0, 0])]
+        each = list(zip(self.outcome.names, self.outcome.probabilities(self.decision.rescaled(scores))[0], strict=True))
+        return each[1:] if len(each) == 2 else sorted(each, key=lambda pair: -pair[1])
+
+    def _place(self, target: str, score: float) -> dict[str, Any]:
+        """Where a score lies along the strips, in percent, and the share of each group that scored lower."""
+        if not (strips := self.strips(target)):
+            return {}
+        lower = {}
+        for group, means in strips["means"].items():
+            share = np.interp(score, means, (np.arange(len(means)) + 0.5) / len(means))
+            beyond = "under " if score < means[0] else "over " if score > means[-1] else ""
+            lower[group] = beyond + percent(round(share * 20) / 20 if not beyond else share)
+        return {"left": round(float(np.interp(score, *strips["scale"]))), "lower": lower, "drawn": strips["drawn"]}
+
+    def _strips(self, target: str) -> dict[str, Any]:
+        slices = self.saved.held_out.slices[target] if self.saved.held_out else {}
+        means = {group: each for group, each in slices.items() if each}
+        cuts = [each.value for each in self.decision.thresholds if each.target == target and self.outcome.has_classes]
+        everything = [*cuts, *(mean for each in means.values() for mean in each)]
+        if not means or (low := min(everything)) == (high := max(everything)):
+            return {}
+        spare = (high - low) / 8
+        scale = [low - spare, high + spare], [0, 100]
+        dots = {group: np.interp(each, *scale).round(1).tolist() for group, each in means.items()}
+        drawn = self._macros.strips(dots, np.interp(cuts, *scale).round(1).tolist())
+        return {"means": means, "scale": scale, "drawn": drawn.replace("\n", "")}
+
+    def _drivers(self, sample: Sample) -> dict[str, Any]:
+        position = int(sample.scores.argmax())
+        markers = [row for row in sample.drivers if np.isnan(row.weight)]
+        own = sample.scores[position] - self.saved.model.intercepts[position]
+        total = self.decision.rescaled(sample.scores[None, :])[0, position]
+        others = own - sum(row.contribution for row in markers)
+        reach = max([abs(others), *(abs(row.contribution) for row in markers)]) or 1
+        groups = self.saved.summary.groups if self.saved.summary else []
+        groups = groups if len(groups) <= MOST_GROUPS else list(dict.fromkeys([groups[0], groups[position]]))
+        return {
+            "groups": tuple(groups),
+            "markers": [(row, self._level(row), round(50 * abs(row.contribution) / reach)) for row in markers],
+            "contrasts": [row for row in sample.drivers if not np.isnan(row.weight)],
+            "others": (others, round(50 * abs(others) / reach)),
+            "start": total - own,
+            "total": total,
+        }
+
+    def _level(self, row: Any) -> str:
+        if row.block == CLINICAL:
+            return row.category or ("missing" if np.isnan(row.level) else quantity(row.level))
+        return abundance(row.level) if row.level else "absent"
+
+    def _name(self, feature: str) -> FeatureName:
+        return feature_name(feature, self.descriptions.get(feature, ""))
+
+    def _usual(self, block: str, feature: str, category: str, groups: tuple[str, ...]) -> str:
+        """The cells that give a driver's usual level in each group."""
+        summary = self.saved.summary
+        cells = (
+            dict(zip(summary.groups, self._levels(summary, block, feature, category), strict=False)) if summary else {}
+        )
+        return self._macros.usual([cells.get(group, ("", "")) for group in groups])
+
+    def _levels(self, summary: TrainingSummary, block: str, feature: str, category: str) -> Iterator[tuple[str, str]]:
+        if block == CLINICAL:
+            for usual in summary.columns[feature].usual:
+                if isinstance(usual, dict):
+                    yield (percent(usual[category]) if category in usual else "few", category)
+                else:
+                    yield ("", "") if usual is None else (quantity(usual), "on average")
+        elif own := summary.profiles.get(block):
+            marker = list(self.saved.markers[block]).index(feature)
+            for carriers, level in zip(own.carriers[:, marker], own.levels[:, marker], strict=True):
+                seen = abundance(level) if level else "present"  # too few had it for their level to be kept
+                yield (seen, f"in {percent(carriers)}") if carriers else ("absent", "")
+
+    def _sides(self, target: str, block: str, contrast: str) -> list[list[str]]:
+        """The leading features above and below the line of a contrast."""
+        part, features = self.saved.model.scores[target].parts[block], self.saved.layout.features[block]
+        assert isinstance(part, ContrastModel)
+        coefficients = part.coefficients[part.terms.index(contrast)]
+        return [
+            [str(self.name(features[part.parts[at]])) for at in np.argsort(-side)[:NAMED_PARTS] if side[at] > 0]
+            for side in (coefficients, -coefficients)
+        ]

@@ -1,0 +1,62 @@
+"""The sheet of a labelled cohort, read as the model's own study read its sheet."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from glassbiome.errors import UserError
+from glassbiome.models.saved import SavedModel
+from glassbiome.notes import note
+from glassbiome.spelling import listing
+from glassbiome.study.columns import likely_columns, split_header
+from glassbiome.study.sheet import read_sheet
+from glassbiome.tables.text import read_rows
+
+ROLES = ("sample", "condition", "cohort", "subject")
+
+
+def find_columns(about: Mapping[str, Any], sheet: Path, given: Mapping[str, str]) -> dict[str, str | None]:
+    """For each of `ROLES`, the column that is `given`, or has the role's name in the training sheet or by default."""
+    if unknown := given.keys() - set(ROLES):
+        raise UserError(f"--columns takes {listing(ROLES)}, and not {listing(unknown)}.")
+    trained = about.get("columns", {})
+    names = {role: [given[role]] if role in given else [trained.get(role) or role, role] for role in ROLES}
+    header = split_header(sheet, read_rows(sheet), [name for each in names.values() for name in each])[0]
+    found = {role: next((name for name in names[role] if header.find(name) is not None), None) for role in ROLES}
+    for role in (role for role in ROLES if not found[role] and (role in given or role == "sample")):
+        raise UserError(header.absent(names[role][0], f"--columns {role}=NAME"))
+    return found | {"subject": found["subject"] or next(iter(likely_columns(header.row.cells, "subject")), None)}
+
+
+def read_labels(
+    saved: SavedModel, sheet: Path, columns: Mapping[str, str], case: Sequence[str], control: Sequence[str]
+) -> pd.DataFrame:
+    """Each sample's condition, cohort, subject and role. The last three arguments are the user's options."""
+    outcome, found = saved.outcome, find_columns(saved.about, sheet, columns)
+    two_classes = outcome.has_classes and len(outcome.targets) == 1
+    if (case or control) and not two_classes:
+        raise UserError("--case and --control are for a model of two classes.")
+    if outcome.has_classes and not found["condition"]:
+        raise UserError(f"{sheet} has no column of labels. Name it, as in `--columns condition=diagnosis`.")
+    trained = saved.about.get("labels") or {"control": outcome.names[:1], "case": outcome.names[1:]}
+    config = {
+        "samples": str(sheet),
+        "columns": found | {"condition": found["condition"] or "condition", "depth": None},
+        "case": list(case or trained["case"]) if two_classes else [],
+        "control": list(control or trained["control"]) if two_classes else [],
+        "classes": list(outcome.names) if outcome.has_classes and not two_classes else [],
+        "outcome": None if outcome.has_classes else columns.get("condition", outcome.names[0]),
+        **{key: [] for key in ("models", "profiles", "covariates", "stages", "other_labels", "external_cohorts")},
+        **{key: {} for key in ("tables", "combinations", "include", "exclude")},
+    }
+    if both := set(config["case"]) & set(config["control"]):
+        raise UserError(f"{listing(both)} is both case and control. Give --case and --control.")
+    read = read_sheet(config, check_files=False)
+    for sentence in read.notes:
+        note(sentence.replace("scored but never trained on", "scored but not judged"))
+    if found["subject"] not in (None, "subject", *columns.values(), saved.about.get("columns", {}).get("subject")):
+        note(f"The column {found['subject']!r} was taken to say which samples come from one person.")
+    header, *rows = read.table()
+    return pd.DataFrame(rows, columns=header)

@@ -1,0 +1,21 @@
+"""`glassbiome predict --pages`: a page for each sample."""
+
+from pathlib import Path
+
+from glassbiome.models.saved import SavedModel
+from glassbiome.models.scoring.decision import Decision
+from glassbiome.models.scoring.drivers import driver_table
+from glassbiome.models.scoring.scored import Scored
+from glassbiome.report.patient import PatientView, Sample, drivers_by_sample
+from glassbiome.study.sheet import file_stems
+from glassbiome.tables.descriptions import read_descriptions
+
+
+def write_pages(saved: SavedModel, scored: Scored, decision: Decision, descriptions: Path | None, folder: Path) -> None:
+    """Write SAMPLE.html. A name that is not safe for a file is changed as the workflow changes it."""
+    view = PatientView(saved, decision, read_descriptions(descriptions) if descriptions else {})
+    drivers = drivers_by_sample(driver_table(saved.model, scored))
+    folder.mkdir(parents=True, exist_ok=True)
+    for (stem, name), scores, flag in zip(file_stems(scored.names).items(), scored.scores, scored.flags, strict=True):
+        page = view.page(Sample(name, scores, flag, drivers.get(name, [])))
+        (folder / f"{stem}.html").write_text(page, encoding="utf-8")
