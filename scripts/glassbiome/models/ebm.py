@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _TRANSFORMS = {"eighth_root": eighth_root, "log_ppm": log_ppm}
 REPORTED_FDR = 0.05  # a fit says how many terms pass this, since a model can be fitted to noise too
 INTERPRET_FDR = 0.5  # interpret's booster is too slow for every term
-_OWN_DEFAULTS = {"rounds": 6, "learning_rate": 0.03}
+_OWN_DEFAULTS = {"rounds": 4, "learning_rate": 0.045}
 _INTERPRET_DEFAULTS = {"rounds": 3, "learning_rate": 0.08}
 _INTERPRET_ONLY = {
     "smoothing_rounds": 3,

@@ -6,6 +6,7 @@ Cuts are arrays of terms x cuts that never fall along a row. A proportion equal 
 import numpy as np
 
 DETECTED = float(np.finfo(np.float32).tiny)  # the cut between absent and present
+_CELLS = 2**19  # compared at once, which then stay near the processor
 
 
 def graded_cuts(values: np.ndarray, bins: int) -> np.ndarray:
@@ -38,8 +39,10 @@ def round_cuts(cuts: np.ndarray) -> np.ndarray:
 def find_steps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """Samples x terms: how many of the term's cuts the value reaches."""
     steps = np.zeros(values.shape, np.min_scalar_type(cuts.shape[1]))
-    for cut in np.ascontiguousarray(cuts.T):
-        steps += (values >= cut).view(np.uint8)
+    by_cut, rows = np.ascontiguousarray(cuts.T)[:, None], 1 + _CELLS // (cuts.size + 1)
+    for start in range(0, len(values), rows):
+        reached = values[start : start + rows] >= by_cut
+        reached.view(np.uint8).sum(axis=0, dtype=steps.dtype, out=steps[start : start + rows])
     return steps
 
 

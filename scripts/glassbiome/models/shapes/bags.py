@@ -24,12 +24,12 @@ class Bags:
         self._cohorts = cohorts
         self._members = (cohorts == np.arange(cohorts.max() + 1)[:, None]).astype(float)
 
-        compared = [outcome.take(inside) for inside in self._members > 0]
-        varies = np.array([each.varies for each in compared])
-        weights = training.weights * (varies / np.sqrt(self._members @ training.weights))[cohorts]
+        sizes, values = self._members @ training.weights, outcome.values
+        varies = self._members @ (values != values[self._members.argmax(axis=1)][cohorts]) > 0
+        weights = training.weights * (varies / np.sqrt(sizes))[cohorts]
         self.weights = weights / (weights.sum() or 1)  # all zero if no cohort has two different outcomes
-        baselines = [each.baseline(training.weights[cohorts == code]) for code, each in enumerate(compared)]
-        self.baselines = np.array(baselines)[cohorts]
+        means = self._members @ (training.weights * values) / sizes
+        self.baselines = np.array([outcome.with_values(mean).baseline() for mean in means[:, None]])[cohorts]
         self._subjects = len(np.unique(training.subjects[weights > 0]))
 
         self.folds = assign_folds(training.subjects, outcome.strata, count, np.random.default_rng(seed))

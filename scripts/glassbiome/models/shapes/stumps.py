@@ -18,10 +18,11 @@ class Stumps:
         self.cuts, self.highest = cuts, values.max(axis=0)
         self.steps = find_steps(values, cuts)
         index = np.int32 if values.size < 2**31 else np.int64
-        terms = np.arange(len(cuts), dtype=index)
         cells = np.flatnonzero(self.steps > 0)
-        columns = ((self.steps.astype(index) - 1) * len(cuts) + terms).take(cells)
         starts = cells.searchsorted(np.arange(len(values) + 1) * len(cuts)).astype(index)
+        samples = np.arange(len(values), dtype=index).repeat(np.diff(starts))
+        # A cell is sample * terms + term, and its column is (step - 1) * terms + term.
+        columns = cells.astype(index) + (self.steps.take(cells) - samples - 1) * len(cuts)
         in_step = csr_array((np.ones(len(cells), np.float32), columns, starts), shape=(len(values), cuts.size))
         # SciPy multiplies by several columns at once twice as fast from a matrix that is stored by column.
         self._in_step, self._by_step = in_step.tocsc(), in_step.T
