@@ -1,16 +1,13 @@
 # The figures and the page, both made from result tables alone.
 
+from glassbiome.report.scope import reported_study
+
 REPORTED_TABLES = {
     "samples": rules.write_samples.output.samples,
     "descriptions": rules.import_descriptions.output.descriptions,
     "validation": VALIDATION_FILES,
     "models": SAVED_FILES,
 }
-
-
-def reported_study(wildcards):
-    labels = {key: config[key] for key in ("case", "control", "stages")}
-    return {"profiles": PROFILES, "models": MODELS, "saved": SAVED_MODELS, **labels}
 
 
 def figure_labels(wildcards):
@@ -42,8 +39,7 @@ rule draw_figures:
         mem_mb=scaled(1500, 5),
         runtime=scaled(15, 0.02),
     params:
-        code=code("draw_figures"),
-        study=reported_study,
+        study=lambda wildcards: reported_study(config),
     script:
         "../scripts/draw_figures.py"
 
@@ -68,8 +64,7 @@ rule write_report:
         mem_mb=scaled(1000, 5),
         runtime=scaled(10, 0.05),
     params:
-        code=code("write_report"),
-        study=reported_study,
+        study=lambda wildcards: reported_study(config),
     script:
         "../scripts/write_report.py"
 

@@ -1,6 +1,7 @@
 """The workflow writes the result tables once for each study. Tests then draw from copies, changed as they need."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from selenium import webdriver
 
-from glassbiome.models.names import is_baseline
 from glassbiome.report.headline import Headline
 from glassbiome.report.page import write_report
 from glassbiome.report.results import Results
+from glassbiome.report.scope import reported_study
 from glassbiome.tables.tsv import write_tsv
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
@@ -23,7 +25,12 @@ QUICK = {
     "repeats": {"cv": 1, "folds": 3, "subsamples": 3, "stages": 3, "bootstrap": 100},
     "model_settings": {"forest": {"trees": 10}},
 }
+FEW_ANALYSES = {"analyses": ["lopo", "permutation"], "model_settings": {}}
 CASE, EARLY, CONTROL = "<i>ill</i> $_$", "early & mild", "_well"
+CHROMIUM_FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
 ODD_SAMPLES = ["</script><img src=x onerror=alert(1)>", "007", "7", "NA", "1e5", 'a "b" {c}']
 ODD_FEATURES = ["<img src=x onerror=alert(2)>", "$x^$ _y", "sample", "K00001", "k__B|f__Famaceae|g__Gen|s__Gen_sp"]
 
@@ -52,12 +59,19 @@ class Run:
 
     def results(self, **changes):
         config = json.loads((self.folder / "results/run.json").read_text())["config"] | changes
-        saved = [model for model in config["models"] if not is_baseline(model)]
-        labels = (config[key] for key in ("case", "control", "stages"))
-        return Results(self.folder / "results", list(config["tables"]), config["models"], saved, *labels)
+        return Results(self.folder / "results", **reported_study(config | {"profiles": []}))
 
-    def headline(self, **primary):
-        return Headline.of(self.results(), primary)
+    def headline(self):
+        return Headline.of(self.results())
+
+    def change_json(self, name, **values):
+        path = self.folder / "results" / name
+        path.write_text(json.dumps(json.loads(path.read_text()) | values))
+
+    def change_config(self, **values):
+        self.change_json(
+            "run.json", config=json.loads((self.folder / "results/run.json").read_text())["config"] | values
+        )
 
     def change(self, table, where=None, **values):
         """Set columns of a validation table, in the rows that match the query `where`."""
@@ -70,17 +84,19 @@ class Run:
         self.write(table, self.results().table(table).query(where))
 
     def write(self, table, rows):
-        write_tsv(rows, self.folder / f"results/validation/{table}.tsv")
+        write_tsv(rows, self.folder / "results" / self.results().file(table))
 
     def rewrite_page(self, **changes):
-        write_report(self.results(**changes), self.folder / "results/figures", [], self.page)
+        write_report(
+            self.results(**changes), self.folder / "results/figures", self.folder.glob("results/krona/*"), self.page
+        )
         return " ".join(self.page.read_text().split())
 
 
 def run_tables(folder, sheet, table, **config):
     write_tsv(sheet, folder / "samples.tsv")
     write_tsv(table.rename_axis("feature").reset_index(), folder / "table.tsv")
-    labels = {"case": CASE, "control": CONTROL}
+    labels = {} if {"classes", "outcome"} & config.keys() else {"case": CASE, "control": CONTROL}
     return Run.of(
         folder, {"samples": "samples.tsv", "tables": {"mixed": {"path": "table.tsv", "keep": "*"}}, **labels, **config}
     )
@@ -95,11 +111,23 @@ def make_sheet(cohorts):
     return sheet.assign(subject=[f"P{number}" for number in range(len(sheet))])
 
 
+def make_table(samples, effects):
+    """Percentages, in which each of the odd features rises with a sample's effect."""
+    rng = np.random.default_rng(0)
+    logs = rng.normal(5, 1, (40, len(samples)))
+    logs[: len(ODD_FEATURES)] += 1.5 * np.asarray(effects)
+    features = [*ODD_FEATURES, *(f"F{number}" for number in range(len(ODD_FEATURES), len(logs)))]
+    logs[len(ODD_FEATURES) :][rng.random((len(logs) - len(ODD_FEATURES), len(samples))) < 0.1] = -np.inf
+    return pd.DataFrame(100 * np.exp(logs) / np.exp(logs).sum(axis=0), features, samples)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that share a run on one worker."""
     for item in items:
-        if {"odd", "flat"} & set(getattr(item, "fixturenames", ())) and item.path.parent == Path(__file__).parent:
+        if {"odd", "flat", "three", "number"} & set(getattr(item, "fixturenames", ())) and item.path.parent == Path(
+            __file__
+        ).parent:
             item.add_marker(pytest.mark.xdist_group("report"))
 
 
@@ -108,12 +136,7 @@ def odd(tmp_path_factory):
     """Strong markers, names that look like markup, a cohort of controls, an external cohort and oLOPO."""
     sheet = make_sheet({"<b>one</b>": (16, 4, 16), "_two $a$": (16, 4, 16), "007": (5, 0, 0), "outside": (8, 0, 8)})
     sheet.loc[sheet["sample"] == "S16", "subject"] = "P1"  # an early sample from the subject of 007
-    rng = np.random.default_rng(0)
-    logs = rng.normal(5, 1, (40, len(sheet)))
-    logs[: len(ODD_FEATURES)] += 1.5 * sheet["condition"].map({CONTROL: 0, EARLY: 0.5, CASE: 1}).to_numpy()
-    features = [*ODD_FEATURES, *(f"F{number}" for number in range(len(ODD_FEATURES), len(logs)))]
-    logs[len(ODD_FEATURES) :][rng.random((len(logs) - len(ODD_FEATURES), len(sheet))) < 0.1] = -np.inf
-    table = pd.DataFrame(100 * np.exp(logs) / np.exp(logs).sum(axis=0), features, sheet["sample"])
+    table = make_table(sheet["sample"], sheet["condition"].map({CONTROL: 0, EARLY: 0.5, CASE: 1}))
     folder = tmp_path_factory.mktemp("odd")
     (folder / "descriptions.tsv").write_text("feature\tdescription\nK00001\t<u>alcohol</u> dehydrogenase\n")
     return run_tables(
@@ -136,6 +159,28 @@ def flat(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def three(tmp_path_factory):
+    """Three classes, and taxa whose signature has a Krona chart."""
+    sheet = make_sheet({"north": (14, 14, 14), "south": (14, 14, 14)})
+    table = make_table(sheet["sample"], sheet["condition"].map({CONTROL: 0, EARLY: 0.7, CASE: 1.4}))
+    table.index = [f"k__B|f__Fam{at % 5}|g__Gen{at % 20}|s__Gen{at % 20}_sp{at}" for at in range(len(table))]
+    config = {"classes": [CONTROL, EARLY, CASE], "krona": bool(shutil.which("ktImportXML")), **FEW_ANALYSES}
+    return run_tables(tmp_path_factory.mktemp("three"), sheet, table, models=["ebm", "deepcoda"], **config)
+
+
+@pytest.fixture(scope="session")
+def number(tmp_path_factory):
+    """A number, predicted from the profile together with two clinical columns that say nothing of it."""
+    rng, sheet = np.random.default_rng(1), make_sheet({"north": (40, 0, 0), "south": (40, 0, 0)})
+    age = rng.uniform(20, 80, len(sheet)).round(1)
+    columns = {"age": age, "<b>sex</b>": rng.choice(["=f", "m"], len(sheet)), "BMI": rng.normal(25, 3, len(sheet))}
+    config = {"outcome": "age", "combinations": {"joint": ["mixed", "<b>sex</b>", "BMI"]}, **FEW_ANALYSES}
+    config |= {"models": ["ebm", "ebm_panel"], "primary": {"profile": "joint"}}
+    sheet = sheet.drop(columns="condition").assign(**columns)
+    return run_tables(tmp_path_factory.mktemp("number"), sheet, make_table(sheet["sample"], age / 30), **config)
+
+
+@pytest.fixture(scope="session")
 def crc(public_data, tmp_path_factory):
     """The real cohorts. Fewer repeats leave the page as large as it is with all of them."""
     data = public_data / "crc"
@@ -152,7 +197,43 @@ def crc(public_data, tmp_path_factory):
 
 
 @pytest.fixture
-def copy(odd, tmp_path):
-    """The odd study's results, to change."""
-    shutil.copytree(odd.folder / "results", tmp_path / "results", ignore=shutil.ignore_patterns("work", "*.png"))
-    return Run(tmp_path)
+def copy_of(tmp_path):
+    """Gives a study's results, to change."""
+
+    def copy(run):
+        shutil.copytree(run.folder / "results", tmp_path / "results", ignore=shutil.ignore_patterns("work", "*.png"))
+        return Run(tmp_path)
+
+    return copy
+
+
+@pytest.fixture
+def copy(odd, copy_of):
+    return copy_of(odd)
+
+
+@pytest.fixture
+def from_reads(copy):
+    """The odd study as if it were the demo, with one sample excluded and one left out of a profile."""
+    copy.change_config(profiles=["taxa"])
+    copy.change_json("run.json", demo=True)
+    reads = {"reads_raw": [0, 2000, 4000], "reads_trimmed": [0, 1000, 2000], "reads_host": [0, 100, 200]}
+    qc = pd.DataFrame({"sample": ["007", "7", "NA"], **reads, "reads_clean": [0, 900, 1800], "reads_taxa": [0, 0, 900]})
+    (copy.folder / "results/qc").mkdir()
+    reasons = {"excluded": ["no reads", "", ""], "left_out": ["", "taxa: none classified", ""]}
+    write_tsv(qc.assign(**reasons), copy.folder / "results/qc/samples.tsv")
+    return copy
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        pytest.skip("needs chromium and chromedriver on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    for flag in [*CHROMIUM_FLAGS.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser

@@ -1,154 +1,262 @@
-"""The page in headless Chromium, opened as a local file."""
+"""The page in headless Chromium, opened as a local file with nothing beside it, as it is when it was mailed."""
 
+import base64
+import gzip
 import json
-import math
-import os
+import re
 import shutil
+from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
-from selenium import webdriver
+from matplotlib.image import imread
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import WebDriverWait
 
-from glassbiome.tables.tsv import read_tsv
+from glassbiome.report import attachments
+from glassbiome.report.wording import step_range
+from glassbiome.validation.verdict import Evidence, judge
 
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
-MARKUP = "</script><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in [*FLAGS.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+MARKUP = "<img src=x onerror=alert(2)>"
+SCREEN_HEIGHT = 800
 
 
-def visit(browser, run, width=1280):
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    for log in browser.log_types:
-        browser.get_log(log)
-    browser.get(run.page.as_uri())
-    WebDriverWait(browser, 30, 0.05).until(lambda _: text(browser, "#score"))
+@pytest.fixture
+def visit(browser, tmp_path):
+    def visit(run, width=1280):
+        screen = {"width": width, "height": SCREEN_HEIGHT, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+        for log in browser.log_types:
+            browser.get_log(log)
+        browser.get(shutil.copyfile(run.page, tmp_path / "mailed.html").as_uri())
+
+    return visit
+
+
+def find(browser, selector):
+    return browser.find_element(By.CSS_SELECTOR, selector)
 
 
 def text(browser, selector):
-    return browser.find_element(By.CSS_SELECTOR, selector).text
+    return find(browser, selector).text
 
 
-def pick(browser, sample, model="mixed, EBM"):
-    """The breakdown's rows: each term's name, its weight and value if it has them, and its contribution."""
-    Select(browser.find_element(By.ID, "model")).select_by_visible_text(model)
-    search = browser.find_element(By.ID, "search")
+def click(browser, selector):
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", target := find(browser, selector))
+    target.click()
+
+
+def until(browser, condition):
+    return WebDriverWait(browser, 30, 0.05).until(lambda _: condition())
+
+
+def edge(browser, selector, side):
+    return browser.execute_script(f"return arguments[0].getBoundingClientRect().{side}", find(browser, selector))
+
+
+def look_up(browser, words, name):
+    search = find(browser, "#feature-search")
     search.clear()
-    search.send_keys(sample)
-    shown = lambda _: (score := text(browser, "#score")).startswith(f"{sample}\n") and model in score  # noqa: E731
-    WebDriverWait(browser, 30, 0.05).until(shown)
-    script = (
-        "return [...document.querySelectorAll('#breakdown tr:has(td)')].map(r => [...r.cells].map(c => c.textContent))"
-    )
-    return [(name, level, number(size)) for name, level, size, _ in browser.execute_script(script)]
+    search.send_keys(words)
+    until(browser, lambda: text(browser, "#feature h3") == name)
 
 
-def number(shown):
-    return float(shown.replace("\N{MINUS SIGN}", "-"))
+def labels(browser, selector):
+    script = "return [...arguments[0].querySelectorAll('text')].map(each => each.textContent)"
+    return browser.execute_script(script, find(browser, f"{selector} svg"))
 
 
-def explanation(run, model, sample):
-    """By position, since a feature is called `sample`."""
-    path = run.folder / f"results/models/mixed/{model}/explanations.tsv.gz"
-    return pd.read_csv(path, sep="\t", index_col=0, dtype={0: str}, keep_default_na=False).loc[sample]
+def download(browser, selector, path):
+    click(browser, selector)
+    until(browser, lambda: path.exists() and path.stat().st_size)
+    return path
 
 
-def test_picking_a_sample_logs_no_error_and_asks_no_network(browser, odd):
-    visit(browser, odd)
-    assert pick(browser, MARKUP)
+def test_the_page_logs_no_error_and_asks_no_network(browser, visit, odd, tmp_path):
+    visit(odd)
+    click(browser, "#unfold")
+    look_up(browser, "onerror", MARKUP)
     assert browser.get_log("browser") == []
     events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
     asked = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
-    assert {url for url in asked if not url.startswith("data:")} == {odd.page.as_uri()}
+    assert {url for url in asked if not url.startswith("data:")} == {(tmp_path / "mailed.html").as_uri()}
     assert browser.execute_script("return [...document.images].every(image => image.naturalWidth > 0)")
 
 
-def test_names_that_hold_markup_show_as_text(browser, odd):
-    visit(browser, odd)
-    names = [name for name, *_ in pick(browser, MARKUP)]
-    assert text(browser, "#score h3") == MARKUP
-    assert {"<img src=x onerror=alert(2)>", "K00001 <u>alcohol</u> dehydrogenase"} & set(names)
+def test_names_that_hold_markup_show_as_text(browser, visit, odd):
+    visit(odd)
+    look_up(browser, "alcohol", "K00001 <u>alcohol</u> dehydrogenase")
+    assert "<b>one</b>" in labels(browser, "#feature-abundance")
     assert text(browser, "h1") == "Can <i>ill</i> $_$ be predicted in a new cohort?"
     assert "<b>one</b>" in text(browser, "#certainty")
     assert browser.find_elements(By.CSS_SELECTOR, "u, img[src=x], [onerror]") == []
 
 
-@pytest.mark.parametrize("sample", ["7", "007", "NA"])
-def test_contributions_sum_to_the_saved_score(browser, odd, sample):
-    visit(browser, odd)
-    *rows, (_, _, total) = pick(browser, sample)
-    saved = explanation(odd, "ebm", sample)
-    assert sum(size for *_, size in rows) == pytest.approx(total, abs=1e-9)
-    assert total == pytest.approx(saved["log_odds"], abs=0.006)
-    assert abs(rows[0][2]) == pytest.approx(saved.iloc[4:].abs().max(), abs=0.0006)
-    assert rows[-2][0] == f"All others ({len(saved) - 4 - 10})"
-    assert shown_percent(browser, ".lead b") == pytest.approx(100 * saved["probability"], abs=0.6)
+def test_any_feature_shows_its_shape_its_abundance_and_its_association(browser, visit, odd):
+    results = odd.results()
+    visit(odd)
+    look_up(browser, "gen_sp", "Gen sp")
+    feature = "k__B|f__Famaceae|g__Gen|s__Gen_sp"
+    steps = results.model_table("mixed", "ebm", "shapes").query("feature == @feature").to_dict("records")
+    assert len(steps) > 2
+    assert set(map(step_range, steps)) <= set(labels(browser, "#feature-shape"))
+    assert {"_two $a$", "_well (16)", "early & mild (4)", "outside"} <= set(labels(browser, "#feature-abundance"))
+    test = results.associations("mixed").set_index("feature").loc[feature]
+    assert labels(browser, "#feature-changes")[-3:-1] == ["all cohorts", f"{test['log2_fold_change']:.1f}"]
+    assert text(browser, "#feature-test").startswith("More of it points to <i>ill</i> $_$")
+    assert f"AUROC {test['metric']:.2f}" in text(browser, "#feature-test")
+
+    find(browser, "#feature-search").send_keys(" and no such thing")
+    until(browser, lambda: text(browser, "#feature-matches") == "No feature matches.")
+    assert not find(browser, "#feature").is_displayed()
 
 
-def shown_percent(browser, selector):
-    return float(text(browser, f"#score {selector}").strip("<>%"))
+def test_a_feature_on_the_first_screen_is_a_link_to_it(browser, visit, odd):
+    visit(odd)
+    name = text(browser, "#features a.feature")
+    click(browser, "#features a.feature")
+    until(browser, lambda: text(browser, "#feature h3").startswith(name))
+    assert 0 < edge(browser, "#feature h3", "top") < SCREEN_HEIGHT
 
 
-def test_deepcoda_shows_both_levels(browser, odd):
-    visit(browser, odd)
-    rows = pick(browser, "1e5", "mixed, DeepCoDA")[:-2]
-    saved = read_tsv(odd.folder / "results/models/mixed/deepcoda/weights.tsv.gz").set_index(["sample", "term"])
-    assert len(rows) == 5
-    for term, level, size in rows:
-        weight, value = map(number, level.split(" \N{MULTIPLICATION SIGN} "))
-        assert [value, weight, size] == pytest.approx(saved.loc["1e5", term].tolist(), abs=0.0006)
+def test_a_feature_beyond_the_rows_that_travel_is_still_found(browser, visit, copy, monkeypatch):
+    monkeypatch.setattr(attachments, "MOST_BYTES", 0)
+    monkeypatch.setattr(attachments, "FIRST_ROWS", 10)
+    copy.rewrite_page()
+    last = copy.results().associations("mixed").iloc[-1]
+    visit(copy)
+    look_up(browser, last["feature"], last["feature"])
+    assert f"q is about {round(last['q_value'], 2):g}." in text(browser, "#feature-test")
 
 
-def test_it_says_whether_a_sample_was_trained_on(browser, odd):
-    visit(browser, odd)
-    pick(browser, "007")
-    assert "was in the training set" in text(browser, "#score")
-    scores = read_tsv(odd.folder / "results/validation/predictions.tsv.gz")
-    held_out = scores.query("model == 'ebm' and scheme == 'lopo' and sample == '007'")["probability"].item()
-    assert shown_percent(browser, "p:last-child b") == pytest.approx(100 * held_out, abs=0.6)
-    for sample, words in {"S16": "another from the same subject was.", "S17": "not in the training set."}.items():
-        pick(browser, sample)
-        assert text(browser, "#score").endswith(words)
+def test_tables_and_figures_download_whole_from_the_page_alone(browser, visit, odd, tmp_path):
+    results = odd.folder / "results"
+    visit(odd)
+    click(browser, "#unfold")
+    for name in ("validation/consensus.tsv", "figures/mixed.ebm.roc.tsv", "validation/associations/mixed.tsv.gz"):
+        saved = download(browser, f'[data-file="{name}"]', tmp_path / name.replace("/", ".").removesuffix(".gz"))
+        content = (results / name).read_bytes()
+        assert saved.read_bytes() == (gzip.decompress(content) if name.endswith(".gz") else content)
+    svg, png = (
+        download(browser, f'[href$="ebm.roc.{end}"]', tmp_path / f"mixed.ebm.roc.{end}") for end in ("svg", "png")
+    )
+    assert "False-positive rate" in ElementTree.parse(svg).getroot().itertext()
+    assert imread(png).shape[:2] == pytest.approx(imread(results / "figures" / png.name).shape[:2], abs=3)
+    look_up(browser, "gen_sp", "Gen sp")
+    drawn = download(browser, '[href="abundance.svg"]', tmp_path / "abundance.svg")
+    assert "_well (16)" in ElementTree.parse(drawn).getroot().itertext()
 
 
-def test_a_model_without_terms_shows_its_intercept(browser, flat):
-    visit(browser, flat)
-    assert pick(browser, "007") == [(name, "", round(math.log(3 / 9), 3)) for name in ("Intercept", "Sum")]
+def test_a_krona_chart_opens_from_the_page_alone(browser, visit, three):
+    if not shutil.which("ktImportXML"):
+        pytest.skip("needs KronaTools")
+    visit(three)
+    page = browser.current_window_handle
+    click(browser, "#krona a")
+    (chart,) = until(browser, lambda: set(browser.window_handles) - {page})
+    browser.switch_to.window(chart)
+    try:
+        until(browser, lambda: browser.execute_script("return window.head?.children.length"))
+        assert browser.execute_script("return head.name").startswith("mixed: ")
+        assert find(browser, "canvas").size["width"] > 300
+    finally:
+        browser.close()
+        browser.switch_to.window(page)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "answer", "green"),
+    [
+        (Evidence("lopo", 0.7, 0.9, 2, 0.01, 1, 100), "Yes.", True),
+        (Evidence("lopo", 0.7, 0.9, 2, 0.01, 1, 100, confounders=["<b>plate</b>"]), "Confounded.", False),
+        (Evidence("lopo", 0.4, 0.6, 2, 0.5, 0.5, 100), "No.", False),
+        (Evidence("lopo", 0.1, 0.3, 2, 1, 0.01, 100), "Inverted.", False),
+        (Evidence(), "Unknown.", False),
+    ],
+)
+def test_each_verdict_is_shown_as_it_was_given(browser, visit, copy, evidence, answer, green):
+    verdict = judge(evidence, copy.results().outcome)
+    copy.change_json("summary.json", **verdict._asdict(), scheme=evidence.scheme, confounders=evidence.confounders)
+    if verdict.answer == "inverted":
+        feature = {"feature": "F7", "class": "", "higher_in": ["north"], "lower_in": ["south"]}
+        copy.change_json("summary.json", disagreeing={"cohorts": ["south"], "features": [feature]})
+    copy.rewrite_page()
+    visit(copy)
+    assert text(browser, ".verdict").startswith(f"{answer} {verdict.reason}")
+    assert (find(browser, ".verdict b").value_of_css_property("color") == "rgba(0, 121, 90, 1)") == green
+    disagreement = "F7 points to <i>ill</i> $_$ in north, but to _well in south."
+    assert (disagreement in text(browser, "#features")) == (answer == "Inverted.")
+
+
+def test_several_classes_reach_the_first_screen(browser, visit, three):
+    visit(three)
+    assert text(browser, "h1").startswith("Can the class (_well, early & mild or <i>ill</i> $_$) be")
+    for row in three.headline().table("auroc_by_class", scheme="lopo", test="").to_dict("records"):
+        assert f"{row['class']} {row['metric']:.2f}" in text(browser, "#certainty")
+    assert find(browser, '#performance img[alt^="Confusion matrix: mixed, EBM"]').is_displayed()
+    look_up(browser, "gen1 sp1", "Gen1 sp1")
+    assert {"_well", "early & mild"} <= set(labels(browser, "#feature-changes"))
     assert browser.get_log("browser") == []
 
 
-def test_a_sample_that_a_profile_lacks_has_no_score(browser, copy):
-    with (copy.folder / "results/study/samples.tsv").open("a") as sheet:
-        sheet.write("lost\t\toutside\tlost\tother\n")
+def test_a_number_and_a_combination_reach_the_first_screen(browser, visit, number):
+    visit(number)
+    assert text(browser, "h1") == "Can age be predicted in a new cohort?"
+    assert text(browser, ".lead").startswith(f"{number.headline().verdict['value']:.2f} Spearman correlation")
+    assert "Adding the microbiome (mixed) to <b>sex</b> and BMI helps." in text(browser, ".verdict")
+    for title in ("Predictions", "Clinical terms"):
+        assert find(browser, f'img[alt^="{title}: joint, EBM."]').is_displayed()
+    look_up(browser, "K00001", "K00001")
+    assert text(browser, "#feature-test").startswith("More of it points to higher age")
+    assert "AUROC" not in text(browser, "body")
+    assert browser.get_log("browser") == []
+
+
+def test_an_external_cohort_is_on_the_first_screen(browser, visit, odd):
+    visit(odd)
+    assert "in outside, kept out of all training" in text(browser, "#certainty .aside")
+    assert edge(browser, "#certainty .aside", "bottom") < SCREEN_HEIGHT
+
+
+def test_a_doubts_link_lands_on_the_figures_that_it_quotes(browser, visit, copy):
+    copy.change("shortcuts", "cohort == '_two $a$' and scheme == 'cv'", alone=0.87, alone_low=0.7)
+    copy.change("metrics", "test == '_two $a$'", metric=0.57, metric_low=0.41, metric_high=0.73)
     copy.rewrite_page()
-    visit(browser, copy)
-    pick(browser, "lost")
-    assert "has no score" in text(browser, "#score")
-    assert not browser.find_element(By.ID, "breakdown").is_displayed()
+    for section, figure in {"shortcuts": "0.87", "by-cohort": "0.41 to 0.73"}.items():
+        visit(copy)
+        assert figure in text(browser, "#doubts")
+        browser.execute_script("document.querySelectorAll('details').forEach(each => each.open = false)")
+        click(browser, f'#doubts a[href="#{section}"]')
+        assert figure in text(browser, f"#{section} table")
+        assert 0 < edge(browser, f"#{section} table", "top") < SCREEN_HEIGHT
 
 
-def test_the_answer_fits_a_laptops_screen_and_nothing_overflows_a_phones(browser, odd):
-    visit(browser, odd)
-    assert browser.execute_script("return document.querySelector('header').getBoundingClientRect().bottom") < 800
-    visit(browser, odd, 390)
-    browser.execute_script("dispatchEvent(new Event('beforeprint'))")
-    assert browser.find_elements(By.CSS_SELECTOR, "details:not([open])") == []
+def test_excluded_samples_are_shown_without_unfolding(browser, visit, from_reads):
+    from_reads.rewrite_page()
+    visit(from_reads)
+    assert "007 <b>one</b> _well Excluded: no reads" in text(browser, "#samples")
+
+
+def test_the_answer_fits_a_laptops_screen(browser, visit, odd, three, number):
+    for run in (odd, three, number):
+        visit(run)
+        assert edge(browser, "header", "bottom") < SCREEN_HEIGHT
+
+
+def test_a_phone_shows_the_doubts_with_the_answer_and_keeps_a_wide_tables_names(browser, visit, odd):
+    visit(odd, 390)
+    assert edge(browser, "#doubts li", "bottom") < SCREEN_HEIGHT * 0.75
+    click(browser, "#unfold")
+    look_up(browser, "gen_sp", "Gen sp")
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+    before = edge(browser, "#signature td", "left")
+    assert browser.execute_script(
+        "arguments[0].scrollLeft = 999; return arguments[0].scrollLeft", find(browser, "#signature .scroll")
+    )
+    assert edge(browser, "#signature td", "left") == pytest.approx(before, abs=1)
+
+
+def test_print_leaves_out_what_is_folded(browser, visit, odd):
+    visit(odd)
+    printed = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    assert 1 < len(re.findall(rb"/Type /Page\b", printed)) <= 6

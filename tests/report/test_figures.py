@@ -1,14 +1,16 @@
 import zipfile
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from jinja2 import Template
 from matplotlib import rc_context
 
-from glassbiome.report.figures import performance, signatures
+from glassbiome.report.figures import abundance, curves, performance, shapes, signatures, stages
 from glassbiome.report.figures.gallery import draw_figures
 from glassbiome.report.page import PAGE
+from glassbiome.tables.tsv import read_tsv
 
 CAPTIONS = Template(PAGE.with_name("captions.rst").read_text()).module.CAPTIONS
 
@@ -22,14 +24,21 @@ def files(folder):
     return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
-def test_every_kind_of_figure_is_drawn_in_both_formats(odd):
-    names = [name.split(".") for name in files(odd.folder / "results/figures")]
-    assert {(kind, suffix) for *_, kind, suffix in names} == {(kind, s) for kind in CAPTIONS for s in ("svg", "png")}
+def test_every_kind_of_figure_is_drawn_in_both_formats_with_its_data(odd, three, number):
+    names = [name.split(".") for run in (odd, three, number) for name in files(run.folder / "results/figures")]
+    expected = {(kind, suffix) for kind in CAPTIONS for suffix in ("svg", "png", "tsv")}
+    assert {(kind, suffix) for *_, kind, suffix in names} == expected
 
 
-@pytest.mark.parametrize("study", ["odd", "flat"])
-def test_drawing_warns_of_nothing(odd, flat, study):
-    assert "Warning" not in ({"odd": odd, "flat": flat}[study].folder / "results/logs/draw_figures.log").read_text()
+def test_drawing_warns_of_nothing(odd, flat, three, number):
+    for run in (odd, flat, three, number):
+        assert "Warning" not in (run.folder / "results/logs/draw_figures.log").read_text()
+
+
+def test_a_figures_data_are_all_its_rows_under_their_own_names(odd, number):
+    signature = read_tsv(odd.folder / "results/figures/mixed.ebm.signature.tsv")
+    assert signature["feature"].tolist() == odd.results().signature("mixed", "ebm")["feature"].tolist()
+    assert {"spearman", "ci_low"} <= set(read_tsv(number.folder / "results/figures/spearman.tsv"))
 
 
 def test_the_same_tables_give_the_same_bytes_whatever_the_users_style(odd, copy):
@@ -56,20 +65,67 @@ def test_olopo_is_marked_optimistic(odd, name):
 
 
 def test_the_matrix_has_training_cohorts_in_rows(copy):
-    copy.change("auroc", "scheme == 'cross' and train == '_two $a$' and test == 'outside'", auroc=0.123)
-    axes = performance.cross(copy.results(), "mixed", "ebm").axes[0]
-    rows, columns = (
-        [label.get_text() for label in labels()] for labels in (axes.get_yticklabels, axes.get_xticklabels)
-    )
-    assert axes.images[0].get_array()[rows.index("_two $a$"), columns.index("outside")] == 0.123
+    copy.change("metrics", "scheme == 'cross' and train == '_two $a$' and test == 'outside'", metric=0.123)
+    axes = performance.cross(copy.results(), "mixed", "ebm").figure.axes[0]
+    rows = {text.get_text(): text.get_position()[1] for text in axes.texts if text.get_position()[0] < 0}
+    columns = {text.get_text(): text.get_position()[0] for text in axes.texts if text.get_position()[1] < 0}
+    assert axes.images[0].get_array()[rows["_two $a$"], columns["outside"]] == 0.123
 
 
-def test_shapes_draw_the_saved_steps_of_the_most_relevant_feature(odd):
+def test_shapes_draw_the_saved_steps_of_the_most_relevant_feature_in_percent(odd):
     results = odd.results()
     top = results.model_table("mixed", "ebm", "signature")["feature"][0]
     steps = results.model_table("mixed", "ebm", "shapes").set_index("feature").loc[top, "contribution"]
-    drawn = signatures.shapes(results, "mixed", "ebm").axes[0].collections[-1].get_segments()
-    assert [segment[0, 1] for segment in drawn] == steps.tolist()
+    axes = shapes.shapes(results, "mixed", "ebm").figure.axes[0]
+    drawn = [segment[0, 1] for segment in axes.collections[-1].get_segments()[: len(steps)]]
+    assert np.corrcoef(drawn, steps)[0, 1] == pytest.approx(1)
+    assert any(text.get_text().endswith("%") for text in axes.texts)
+
+
+def test_the_confusion_matrix_has_true_classes_in_rows(three, copy_of):
+    study = copy_of(three)
+    study.change("confusion", scores=1)
+    study.change("confusion", "observed == '_well' and predicted == 'early & mild'", scores=8)
+    cells = curves.confusion(study.results(), "mixed", "ebm").figure.axes[0].images[0].get_array()
+    assert cells[0].tolist() == pytest.approx([0.1, 0.8, 0.1])
+    assert cells[1].tolist() == pytest.approx([1 / 3] * 3)
+
+
+def test_each_class_has_a_curve_whose_area_is_its_legends(three):
+    figure = curves.roc(three.results(), "mixed", "ebm").figure
+    lines, labels = figure.axes[0].lines[1:], figure.legends[0].texts
+    assert len(lines) == 3
+    for line, label in zip(lines, labels, strict=True):
+        assert np.trapezoid(line.get_ydata(), line.get_xdata()) == pytest.approx(
+            float(label.get_text()[-4:]), abs=0.015
+        )
+
+
+def test_each_class_has_a_signature(three):
+    assert {"_well", "early & mild", "<i>ill</i> $_$"} <= set(texts(three, "mixed.ebm.signature"))
+
+
+def test_a_number_is_drawn_as_predicted_against_observed(number):
+    scores = read_tsv(number.folder / "results/validation/predictions.tsv.gz")
+    scores = scores.query("profile == 'joint' and model == 'ebm' and scheme == 'lopo' and cohort == 'north'")
+    dots = curves.predicted(number.results(), "joint", "ebm").figure.axes[0].lines[1].get_xydata()
+    expected = sorted(zip(scores["condition"].astype(float), scores["predicted"], strict=True))
+    assert np.array(sorted(map(tuple, dots))) == pytest.approx(np.array(expected))
+
+
+def test_the_forest_plot_has_each_cohorts_fold_change(odd):
+    drawing = abundance.fold_changes(odd.results(), "mixed")
+    _, first, second, overall = drawing.figure.axes[0].lines
+    for line, cohort in ((first, ":<b>one</b>"), (second, ":_two $a$"), (overall, "")):
+        assert line.get_xdata().tolist() == drawing.data[f"log2_fold_change{cohort}"].tolist()
+    assert "K00001" in set(drawing.data["feature"][:5])
+
+
+def test_scores_by_stage_show_the_cohorts_with_a_middle_stage(odd):
+    data = stages.stage_scores(odd.results(), "mixed", "ebm").data
+    assert set(data["cohort"]) == {"<b>one</b>", "_two $a$"}
+    medians = data.groupby("condition")["probability"].median()
+    assert medians["_well"] < medians["early & mild"] < medians["<i>ill</i> $_$"]
 
 
 @pytest.mark.parametrize("name", ["mixed.ebm.signature", "mixed.ebm.shapes"])
@@ -79,9 +135,9 @@ def test_with_no_useful_feature_a_figure_says_so(flat, name):
 
 def test_with_one_useful_feature_a_figure_says_so(copy):
     copy.keep("consensus", "feature == 'K00001'")
-    axes = signatures.signature(copy.results(), "mixed", "ebm").axes[0]
+    axes = signatures.signature(copy.results(), "mixed", "ebm").figure.axes[0]
     assert (axes.get_title("left") or axes.get_title()) == "Only 1 feature"
-    assert len(axes.patches) == 1
+    assert len(axes.collections[0].get_segments()) == 1
 
 
 def test_a_skipped_analysis_has_no_figure(flat):
@@ -91,11 +147,12 @@ def test_a_skipped_analysis_has_no_figure(flat):
 def test_thirty_cohorts_get_a_scale_and_no_list(copy):
     cells = [(f"c{one}", f"c{other}", "cross") for one in range(30) for other in range(30) if one != other]
     cells += [("others", f"c{one}", "lopo") for one in range(30)]
-    row = copy.results().row("auroc", model="ebm", test="outside")
-    copy.write("auroc", pd.DataFrame([row | {"train": a, "test": b, "scheme": scheme} for a, b, scheme in cells]))
-    matrix, scale = performance.cross(copy.results(), "mixed", "ebm").axes
-    assert (len(matrix.texts), scale.get_ylabel()) == (0, "AUROC")
-    assert len(performance.roc(copy.results(), "mixed", "ebm").legends[0].texts) == 1
+    row = copy.results().row("metrics", model="ebm", test="outside")
+    copy.write("metrics", pd.DataFrame([row | {"train": a, "test": b, "scheme": scheme} for a, b, scheme in cells]))
+    (matrix,) = performance.cross(copy.results(), "mixed", "ebm").figure.axes
+    assert matrix.child_axes[0].get_ylabel() == "AUROC"
+    assert len(matrix.texts) < 100
+    assert len(curves.roc(copy.results(), "mixed", "ebm").figure.legends[0].texts) == 1
     assert "24 more in between" in copy.rewrite_page()
 
 

@@ -32,9 +32,9 @@ def test_an_empty_cell_is_undefined_and_zero_is_not(write):
 
 
 def test_an_estimate_says_which_of_its_parts_is_undefined():
-    assert estimate({"auroc": 0.784, "ci_low": 0.748, "ci_high": 0.817}) == "0.78 (0.75 to 0.82)"
-    assert estimate({"auroc": 0.784, "ci_low": math.nan, "ci_high": math.nan}) == "0.78 (interval undefined)"
-    assert estimate({"auroc": math.nan, "ci_low": math.nan, "ci_high": math.nan}) == "undefined"
+    assert estimate({"metric": 0.784, "metric_low": 0.748, "metric_high": 0.817}) == "0.78 (0.75 to 0.82)"
+    assert estimate({"metric": 0.784, "metric_low": math.nan, "metric_high": math.nan}) == "0.78 (interval undefined)"
+    assert estimate({"metric": math.nan, "metric_low": math.nan, "metric_high": math.nan}) == "undefined"
 
 
 def test_a_p_value_is_not_rounded_to_the_limit():
@@ -50,4 +50,4 @@ def test_a_long_list_is_cut():
     [(0, 0, "absent"), (0, 1, "present"), (0, 2e-6, "below 2.0e-4"), (0.01, 0.2, "1 to 20"), (0.2, 1, "20 or more")],
 )
 def test_a_step_is_named_in_the_users_units(low, high, shown):
-    assert step_range({"low_share": low, "high_share": high, "low": 100 * low, "high": 100 * high}) == shown
+    assert step_range({"low_share": low, "high_share": high}) == shown

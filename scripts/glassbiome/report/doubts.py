@@ -3,55 +3,59 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import pandas as pd
+from glassbiome.report.checks import Checks
+from glassbiome.report.headline import Headline
+from glassbiome.report.results import records
+from glassbiome.report.wording import STABILITY_BANDS, count, estimate, factor_name, listed, number, prediction
 
-from glassbiome.report.headline import CHANCE, Headline
-from glassbiome.report.results import Results, records
-from glassbiome.report.wording import STABILITY_BANDS, count, estimate, factor_name, listed, number, percent
-
-FEW_SUBJECTS = 30  # in the smaller class
+FEW_SAMPLES = 30  # in the smallest class
 FEW_COHORTS = 3
-LAGGING = 0.1  # of AUROC, behind the mean of cohorts
-STRONG_SHORTCUT = 0.7
+LAGGING = 0.2  # of the way from chance to perfection, behind the mean of cohorts: 0.1 of AUROC
 SLOPES = (2 / 3, 3 / 2)
-OFFSET = 0.2  # between a cohort's mean probability and its share of cases
+OFFSET = 0.4  # standard deviations of the outcome between a cohort's mean prediction and its mean: 0.2 for even classes
 
 
 class Doubt(NamedTuple):
-    """`section` is the ID of the part of the page that has the details."""
+    """`section` is the ID of the part of the page that has the figures."""
 
     title: str
     text: str
     section: str
 
 
-def find_doubts(headline: Headline) -> list[Doubt]:
-    """The gravest first."""
-    checks = [_features, _duplicates, _exclusions]
-    if headline.summary:
-        checks = [_size, _shortcuts, _weak_cohorts, _features, _forest, _duplicates, _calibration, _exclusions]
-    return [doubt for check in checks for doubt in check(headline)]
+def find_doubts(checks: Checks, joined_repeats: bool) -> list[Doubt]:
+    """The gravest first. `joined_repeats` says whether near-duplicates were kept on one side of every split."""
+    headline = checks.headline
+    always = [*_features(headline), *_repeats(checks, joined_repeats), *_exclusions(headline)]
+    if not headline.summary:
+        return always
+    found = [
+        *_confounders(checks),
+        *_size(headline),
+        *_shortcuts(checks),
+        *_weak_classes(headline),
+        *_weak_cohorts(headline),
+    ]
+    return [*found, *always, *_forest(headline), *_calibration(headline)]
 
 
-def duplicate_pairs(results: Results) -> pd.DataFrame:
-    """Each pair once, from the profile in which it is closest; those whose labels `differ` come first."""
-    pairs = results.table("near_duplicates").sort_values("relative_distance", kind="stable")
-    pairs = pairs.drop_duplicates(["sample_a", "sample_b"])
-    labelled = (pairs["condition_a"] != "") & (pairs["condition_b"] != "")
-    pairs = pairs.assign(differ=labelled & (pairs["condition_a"] != pairs["condition_b"]))
-    return pairs.sort_values("differ", ascending=False, kind="stable")
+def _confounders(checks: Checks) -> Iterator[Doubt]:
+    if names := checks.headline.verdict["confounders"]:
+        text = f"The model may be reading {listed(names)}, which the sheet records and which follows the outcome."
+        yield Doubt("Confounder", text, "confounders")
 
 
 def _size(headline: Headline) -> Iterator[Doubt]:
-    subjects, tests = headline.subjects, headline.summary["tests"]
-    if min(subjects.values()) < FEW_SUBJECTS:
-        people = listed(count(subjects[role], role) for role in subjects)
-        yield Doubt("Few subjects", f"The AUROC rests on {people}.", "samples")
+    tested, cohorts = headline.cohorts.dropna(subset="metric"), headline.verdict["cohorts"]
+    sizes = tested[list(headline.results.outcome.counts())].sum()
+    if sizes.min() < FEW_SAMPLES or headline.verdict["subjects"] < FEW_SAMPLES * len(sizes):
+        samples = listed((f"{size:,} {str(name).removeprefix('samples:')}" for name, size in sizes.items()), 6)
+        text = f"The result rests on {samples}, from {count(headline.verdict['subjects'], 'subject')}."
+        yield Doubt("Few subjects", text, "samples")
     if headline.scheme == "cv":
-        text = "No cohort was left out, and models usually do worse in a new one."
-        yield Doubt("No new cohort", text, "notes")
-    elif tests <= FEW_COHORTS:
-        yield Doubt("Few cohorts", f"Only {count(tests, 'cohort')} tested the transfer.", "comparison")
+        yield Doubt("No new cohort", "No cohort was left out, and models usually do worse in a new one.", "notes")
+    elif cohorts <= FEW_COHORTS:
+        yield Doubt("Few cohorts", f"Only {count(cohorts, 'cohort')} tested the transfer.", "by-cohort")
 
 
 def _features(headline: Headline) -> Iterator[Doubt]:
@@ -59,71 +63,81 @@ def _features(headline: Headline) -> Iterator[Doubt]:
     if training.get("selected") == 0:
         yield Doubt("No useful feature", "The saved model gives every sample the same score.", "signature")
     elif training.get("passed_fdr") == 0:
-        text = "None passed a false discovery rate of 5%, so the saved model just kept the strongest."
-        yield Doubt("No significant feature", text, "signature")
+        yield Doubt(
+            "No significant feature", "None of the saved model's passed a false discovery rate of 5%.", "signature"
+        )
     else:
         for note in headline.table("notes", analysis=headline.scheme)["note"]:
             yield Doubt("Weak features", note, "notes")
     if headline.stability < STABILITY_BANDS[0]:
-        text = f"Refits on half of a cohort select different features (stability {number(headline.stability)})."
+        text = f"Refits on half of a cohort lead with different features (stability {number(headline.stability)})."
         yield Doubt("Unstable signature", text, "stability")
 
 
+def _weak_classes(headline: Headline) -> Iterator[Doubt]:
+    classes = records(headline.table("auroc_by_class", scheme=headline.scheme, test=""))
+    weak = [row for row in classes if not row["metric_low"] > headline.results.outcome.chance]
+    if weak and headline.beats_chance:
+        named = listed(f"{row['class']}, at {estimate(row)}" for row in weak)
+        yield Doubt("Weak class", f"The model cannot clearly pick out {named}.", "by-class")
+
+
 def _weak_cohorts(headline: Headline) -> Iterator[Doubt]:
-    tested = headline.cohorts.dropna(subset="auroc")
-    weakest, unsure = records(tested)[-1], int((~(tested["ci_low"] > CHANCE)).sum())
-    if len(tested) > 1 and (unsure or weakest["auroc"] < headline.summary["auroc"] - LAGGING):
+    tested, chance = headline.cohorts.dropna(subset="metric"), headline.results.outcome.chance
+    weakest, unsure = records(tested)[-1], int((~(tested["metric_low"] > chance)).sum())
+    if len(tested) > 1 and (unsure or weakest["metric"] < headline.summary["metric"] - LAGGING * (1 - chance)):
         text = f"{weakest['test']} is the weakest, at {estimate(weakest)}."
-        text += f" In {unsure} of {len(tested)} cohorts the result may be chance." if unsure else ""
-        yield Doubt("Weak cohort", text, "comparison")
-    if untested := headline.cohorts.loc[headline.cohorts["auroc"].isna(), "test"].tolist():
-        yield Doubt("Untested cohort", f"The AUROC is undefined in {listed(untested)}.", "notes")
+        text += f" In {unsure} of {len(tested)} cohorts it is not clearly above chance." if unsure else ""
+        yield Doubt("Weak cohort", text, "by-cohort")
+    if untested := headline.cohorts.loc[headline.cohorts["metric"].isna(), "test"].tolist():
+        yield Doubt(
+            "Untested cohort", f"The {headline.results.words.metric} is undefined in {listed(untested)}.", "notes"
+        )
 
 
-def _shortcuts(headline: Headline) -> Iterator[Doubt]:
-    if rival := headline.rival:
-        text = f"Without the model, {factor_name(rival['factor'])} can score {estimate(rival, 'alone')}."
-        yield Doubt("No clear gain", text, "checks")
-    table = headline.table("shortcuts").sort_values("alone", ascending=False, kind="stable")
-    strong = table[(table["alone_low"] > CHANCE) & (table["alone"] >= STRONG_SHORTCUT) & (table["cohort"] != "")]
-    strong = strong[~strong["factor"].isin(["all together", rival.get("factor")])]
-    several = headline.results.samples["cohort"].nunique() > 1
+def _shortcuts(checks: Checks) -> Iterator[Doubt]:
+    for row in records(checks.no_gain.nlargest(1, "alone") if len(checks.no_gain) else checks.no_gain):
+        text = f"With {factor_name(row['factor'])} alone the score is {number(row['alone'])}"
+        yield Doubt("No clear gain", f"{text}, and with the model added {number(row['together'])}.", "shortcuts")
+    several = checks.headline.results.samples["cohort"].nunique() > 1
     if found := [
-        f"{factor_name(row['factor'])} alone scores {number(row['alone'])}"
-        + (f" in {row['cohort']}" if several else "")
-        for row in records(strong.drop_duplicates("factor"))
+        f"{factor_name(row['factor'])} alone scores {number(row['alone'])}" + f" in {row['cohort']}" * several
+        for row in records(checks.shortcuts)
     ]:
-        yield Doubt("Possible shortcut", f"Without the model, {listed(found, 3)}.", "checks")
+        yield Doubt("Possible shortcut", f"Without the model, {listed(found, 3)}.", "shortcuts")
 
 
 def _forest(headline: Headline) -> Iterator[Doubt]:
     if headline.summary["vs_forest_high"] < 0:
-        text = f"This model's AUROC differs from the forest's by {estimate(headline.summary, 'vs_forest', 3)}."
-        yield Doubt("A random forest does better", text, "comparison")
+        text = f"This model differs from the forest by {estimate(headline.summary, 'vs_forest', 3)}."
+        yield Doubt("A random forest does better", text, "models")
 
 
-def _duplicates(headline: Headline) -> Iterator[Doubt]:
-    if len(pairs := duplicate_pairs(headline.results)):
-        differ = f"the labels differ in {pairs['differ'].sum():,}" if pairs["differ"].any() else "their labels agree"
-        text = f"In {count(len(pairs), 'pair')}, samples of different subjects look like one specimen; {differ}."
-        yield Doubt("Near-duplicates", text, "duplicates")
+def _repeats(checks: Checks, joined: bool) -> Iterator[Doubt]:
+    pairs, differ = count(len(checks.repeats), "pair"), checks.repeats["differ"].sum()
+    if len(checks.repeats) and not joined:
+        text = f"In {pairs}, samples of different subjects look like one person's, and were not kept together."
+        yield Doubt("Repeats across splits", text, "repeats")
+    if differ:
+        text = f"Of {pairs} of samples that look like one person's, the labels differ in {differ:,}."
+        yield Doubt("Possible mix-ups", text, "repeats")
 
 
 def _calibration(headline: Headline) -> Iterator[Doubt]:
-    if not headline.beats_chance:
+    if not headline.beats_chance or "calibration_slope" not in headline.summary:
         return
-    slope, tested = headline.summary["calibration_slope"], headline.cohorts.dropna(subset="auroc")
-    worst = max(records(tested), key=lambda row: abs(row["predicted"] - row["observed"]))
+    slope, outcome = headline.summary["calibration_slope"], headline.results.outcome
+    worst = max(records(headline.cohorts.dropna(subset="metric")), key=lambda r: abs(r["predicted"] - r["observed"]))
     faults = []
     if slope < SLOPES[0] or slope > SLOPES[1]:
-        faults.append(f"Probabilities are too {'extreme' if slope < 1 else 'timid'} (slope {number(slope)}).")
-    if abs(worst["predicted"] - worst["observed"]) > OFFSET:
-        predicted, observed = percent(worst["predicted"]), percent(worst["observed"])
-        faults.append(f"In {worst['test']} the mean probability is {predicted}, but {observed} are cases.")
+        faults.append(f"Predictions are too {'extreme' if slope < 1 else 'timid'} (slope {number(slope)}).")
+    if abs(worst["predicted"] - worst["observed"]) > OFFSET * outcome.values[outcome.known].std():
+        predicted, observed = (prediction(worst[name], outcome) for name in ("predicted", "observed"))
+        faults.append(f"In {worst['test']} the mean prediction is {predicted}, against {observed} observed.")
     if faults:
-        yield Doubt("Poor calibration", " ".join(faults), "comparison")
+        yield Doubt("Poor calibration", " ".join(faults), "by-cohort")
 
 
 def _exclusions(headline: Headline) -> Iterator[Doubt]:
     for note in headline.results.table("notes", profile=headline.profile, analysis="samples")["note"]:
-        yield Doubt("Samples left out", note.partition(":")[0] + ".", "samples")
+        yield Doubt("Samples left out", note.partition(":")[0] + ".", "notes")

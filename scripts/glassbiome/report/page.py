@@ -1,72 +1,76 @@
-"""The report: one page that holds its own figures, styles, script and data."""
+"""The report: one page that holds its own figures, tables, styles and script."""
 
-import base64
 import json
 import logging
-import re
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from glassbiome.notes import Note, read_notes
-from glassbiome.report import picker, quality, wording
-from glassbiome.report.doubts import duplicate_pairs, find_doubts
-from glassbiome.report.headline import ALPHA, Headline
-from glassbiome.report.results import Results, is_ebm, records
+from glassbiome.report import leading, panel, picker, quality, wording
+from glassbiome.report.added_value import added_values
+from glassbiome.report.attachments import Attachments, image, pack
+from glassbiome.report.checks import Checks
+from glassbiome.report.doubts import find_doubts
+from glassbiome.report.headline import Headline
+from glassbiome.report.lookup import index_features
+from glassbiome.report.results import Results, is_ebm, records, where
 
 log = logging.getLogger(__name__)
 
 PAGE = Path(__file__).parent / "templates/page.html"
-_FILTERS = (
-    *(
-        wording.number,
-        wording.percent,
-        wording.p_value,
-        wording.interval,
-        wording.estimate,
-        wording.step_range,
-    ),
-    *(wording.count, wording.factor_name, wording.listed, wording.stability_band, records, picker.pack),
-)
+_WORDING_FILTERS = ("number", "percent", "quantity", "p_value", "interval", "estimate", "count", "listed")
+_WORDING_NAMES = ("ALPHA", "MEASURES", "MODELS", "MODEL_MEANINGS", "SCHEMES", "STABILITY_BANDS")
 
 
 def write_report(results: Results, figures: str | Path, krona: Iterable[str], path: str | Path) -> None:
-    """Write the page. `krona` lists the folders of Krona charts, which stay files of their own."""
+    """Write the page. `krona` lists the folders of Krona charts."""
     run = json.loads((results.folder / "run.json").read_bytes())
-    config = run["config"]
-    headline = Headline.of(results, config["primary"])
+    config, headline, attachments = run["config"], Headline.of(results), Attachments(results.folder)
+    checks = Checks(headline)
     profiles = sorted(results.profiles, key=headline.profile.__ne__)
     models = sorted(results.models, key=headline.model.__ne__)
-    held_out = picker.held_out_probabilities(results)
-    templates = Environment(loader=FileSystemLoader(PAGE.parent), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {function.__name__: function for function in _FILTERS}
+    measured = sorted(results.measured, key=lambda name: name not in results.inputs[headline.profile].profiles)
+    saved = [model for model in models if model in results.saved]
+    templates = Environment(
+        loader=FileSystemLoader(PAGE.parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {name: getattr(wording, name) for name in _WORDING_FILTERS}
+    templates.filters |= {each.__name__: each for each in (wording.factor_name, wording.stability_band)}
+    templates.filters |= {each.__name__: each for each in (records, where, pack)}
+    templates.filters["prediction"] = partial(wording.prediction, outcome=results.outcome)
+    templates.filters["extract"] = lambda key, mapping: mapping[key]
     templates.tests |= {"known": wording.defined, "ebm": is_ebm}
+    templates.globals |= {name: getattr(wording, name) for name in _WORDING_NAMES}
+    templates.globals |= {"leading": leading, "panel": panel, "picker": picker, "quality": quality}
     templates.globals |= {
         "results": results,
+        "words": results.words,
         "run": run,
         "config": config,
         "headline": headline,
-        "doubts": find_doubts(headline),
+        "checks": checks,
+        "doubts": find_doubts(checks, config["group_repeats"]),
+        "added_values": list(added_values(results, headline.model)),
         "profiles": profiles,
+        "measured": measured,
         "models": models,
-        "saved": [model for model in models if model in results.saved],
-        "cohorts": quality.cohort_sizes(results),
-        "reads": _reads(results, config["profiles"]),
-        "duplicates": duplicate_pairs(results),
-        "charts": sorted(file.relative_to(results.folder) for folder in krona for file in Path(folder).glob("[!.]*")),
-        "image": partial(_image, Path(figures)),
-        "roster": picker.roster(results),
-        "explain": partial(picker.explain, results, held_out=held_out),
+        "saved": saved,
         "notes": _notes(results, config["samples"]),
-        "ALPHA": ALPHA,
-        **{name: getattr(wording, name) for name in ("MODELS", "SCHEMES", "STABILITY_BANDS")},
+        "charts": [file.relative_to(results.folder) for folder in krona for file in sorted(Path(folder).glob("[!.]*"))],
+        "image": lambda name: image(Path(figures, f"{name}.svg")),
+        "figures_folder": Path(figures).relative_to(results.folder).as_posix(),
+        "attachments": attachments,
+        "feature_index": index_features(results, attachments, measured, saved),
     }
     page = templates.get_template(PAGE.name).render().encode()
     Path(path).write_bytes(page)
-    log.info("Wrote %.1f MB. %s %s", len(page) / 1e6, headline.verdict.answer, headline.verdict.reason)
+    log.info("Wrote %.1f MB, with %d files inside", len(page) / 1e6, len(attachments.files))
 
 
 def _notes(results: Results, sheet: str) -> dict[Note, list[str]]:
@@ -77,20 +81,3 @@ def _notes(results: Results, sheet: str) -> dict[Note, list[str]]:
         shared = each._replace(profile="", note=each.note.replace(sheet, Path(sheet).name))
         profiles.setdefault(shared, []).extend(filter(None, [each.profile]))
     return profiles
-
-
-def _reads(results: Results, profiles: list[str]) -> dict[str, Any]:
-    if not profiles:
-        return {}
-    qc = results.read("qc/samples.tsv")
-    return {"steps": quality.read_steps(qc, profiles), "exclusions": quality.exclusions(results, qc)}
-
-
-def _image(folder: Path, name: str) -> dict[str, Any]:
-    """A figure as a data address, with its size in points; nothing if it was not drawn."""
-    path = folder / f"{name}.svg"
-    if not path.exists():
-        return {}
-    svg = path.read_bytes()
-    width, height = map(float, re.findall(rb'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)[0])
-    return {"source": "data:image/svg+xml;base64," + base64.b64encode(svg).decode(), "width": width, "height": height}

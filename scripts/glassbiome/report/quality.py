@@ -1,17 +1,10 @@
-"""Who is in the study, and what became of their reads."""
+"""What became of the samples' reads."""
 
 from typing import Any
 
 import pandas as pd
 
 from glassbiome.report.results import Results, records
-
-
-def cohort_sizes(results: Results) -> list[dict[str, Any]]:
-    """The sheet's samples by cohort and role, and its subjects."""
-    samples = results.samples
-    roles = pd.crosstab(samples["cohort"], samples["role"]).reindex(columns=["case", "control", "other"], fill_value=0)
-    return records(roles.assign(subjects=samples.groupby("cohort")["subject"].nunique()).reset_index())
 
 
 def read_steps(qc: pd.DataFrame, profiles: list[str]) -> list[dict[str, Any]]:

@@ -5,55 +5,103 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from glassbiome.data.groups import group_samples
+from glassbiome.data.outcome import Outcome
+from glassbiome.data.outcome_kinds import KINDS
+from glassbiome.report.question import Words, words_for
 from glassbiome.report.wording import FeatureName, feature_name
 from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.writing import unprotected
 
 _TEXT = [
     *("model", "other_model", "scheme", "factor", "lower", "higher", "analysis", "note", "description", "role"),
     *("excluded", "left_out", "sample_a", "sample_b", "cohort_a", "cohort_b", "condition_a", "condition_b"),
+    *("over", "level", "size", "group", "column", "finding", "reason", "source"),
 ]
+
+
+class Parts(NamedTuple):
+    """What one model reads."""
+
+    profiles: list[str]
+    columns: list[str]
 
 
 @dataclass
 class Results:
-    """The folder `results`, and the parts of the config that name what is in it. `saved` omits the baselines."""
+    """The folder `results`, and what `reported_study` says is in it. `saved` omits the baselines."""
 
     folder: Path
-    profiles: Sequence[str]
+    question: Mapping[str, Any]
+    parts: Mapping[str, Sequence[list[str]]]
     models: Sequence[str]
     saved: Sequence[str]
-    case: Sequence[str]
-    control: Sequence[str]
     stages: Sequence[str]
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
-    @property
-    def case_name(self) -> str:
-        return " or ".join(self.case)
+    @cached_property
+    def inputs(self) -> dict[str, Parts]:
+        return {name: Parts(*parts) for name, parts in self.parts.items()}
 
     @property
-    def control_name(self) -> str:
-        return " or ".join(self.control)
+    def profiles(self) -> list[str]:
+        """Every name in the tables' `profile` column: the profiles, and then the combinations."""
+        return list(self.parts)
+
+    @property
+    def measured(self) -> list[str]:
+        """The profiles themselves, without the combinations."""
+        return [name for name, inputs in self.inputs.items() if inputs.profiles == [name]]
 
     @cached_property
     def samples(self) -> pd.DataFrame:
         return self.read("study/samples.tsv")
 
-    def read(self, name: str) -> pd.DataFrame:
+    @cached_property
+    def outcome(self) -> Outcome:
+        """Of `samples`, in their order."""
+        kind = KINDS[self.question["kind"]]
+        return kind.from_sheet(self.question["names"], self.samples["condition"], self.samples["role"])
+
+    @cached_property
+    def words(self) -> Words:
+        return words_for(self.outcome)
+
+    @cached_property
+    def groups(self) -> pd.Categorical:
+        return group_samples(self.outcome, self.samples["condition"].to_numpy(), self.stages)
+
+    def read(self, name: str, text: Sequence[str] = ()) -> pd.DataFrame:
+        """A table whose columns bear the same names for every kind of outcome; see `neutral_names`."""
         if name not in self._tables:
-            self._tables[name] = read_tsv(self.folder / name, _TEXT)
+            table = read_tsv(self.folder / name, [*_TEXT, *text])
+            self._tables[name] = table.rename(columns=self.neutral_names) if name.startswith("validation/") else table
         return self._tables[name]
+
+    @cached_property
+    def neutral_names(self) -> dict[str, str]:
+        """Such as `metric` for `auroc` or `spearman`."""
+        metric, (high, low) = self.outcome.metric_name, next(iter(self.outcome.targets.values())).ends
+        names = {metric: "metric", "ci_low": "metric_low", "ci_high": "metric_high", f"model_{metric}": "model_metric"}
+        return names | {f"prevalence_{high}": "prevalence_high", f"prevalence_{low}": "prevalence_low"}
+
+    def file(self, name: str) -> str:
+        """The path of a validation table. "metrics" is auroc.tsv, or a number's regression.tsv."""
+        return f"validation/{self.words.metrics_table if name == 'metrics' else name}.tsv"
+
+    def has(self, name: str) -> bool:
+        """Some tables are written only for some studies."""
+        return (self.folder / self.file(name)).exists()
 
     def table(self, name: str, **equal: object) -> pd.DataFrame:
         """The rows of a validation table that have these values."""
-        rows = self.read(f"validation/{name}.tsv")
-        for column, value in equal.items():
-            rows = rows.loc[rows[column].eq(value)]  # type: ignore[arg-type]
-        return rows
+        text = ["observed", "predicted"] if name == "confusion" else []
+        return where(self.read(self.file(name), text), **equal)
 
     def row(self, name: str, **equal: object) -> dict[str, Any]:
         """The first such row, or an empty one."""
@@ -62,14 +110,37 @@ class Results:
     def model_table(self, profile: str, model: str, name: str) -> pd.DataFrame:
         return self.read(f"models/{profile}/{model}/{name}.tsv")
 
+    def associations(self, profile: str) -> pd.DataFrame:
+        """Each feature's own test, strongest first."""
+        return self.read(f"validation/associations/{profile}.tsv.gz")
+
+    def abundances(self, profile: str) -> pd.DataFrame:
+        return self.read(f"validation/abundances/{profile}.tsv.gz")
+
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        """By profile, model, scheme and sample: its mean `score` over the fits that never saw it, where it has one.
+
+        Only the schemes that a figure shows are kept, since the whole table has a row for every repeat.
+        """
+        key, wanted = ["profile", "model", "scheme", "sample"], ["lopo", "external", "cv", "stages"]
+        types = dict.fromkeys(key, "category") | {"score": "float64"}
+        options: dict[str, Any] = {"usecols": list(types), "dtype": types, "na_filter": False, "chunksize": 2**19}
+        with pd.read_csv(self.folder / "validation/predictions.tsv.gz", sep="\t", **options) as chunks:
+            sums = [each[each["scheme"].isin(wanted)].groupby(key)["score"].agg(["sum", "size"]) for each in chunks]
+        total = pd.concat(sums).groupby(key).sum()
+        means = (total["sum"] / total["size"]).reset_index(name="score").astype(dict.fromkeys(key, str))
+        return means.assign(sample=means["sample"].map(unprotected)).merge(
+            self.samples[["sample", "condition", "cohort"]]
+        )
+
     def about(self, profile: str, model: str) -> dict[str, Any]:
         """A saved model's settings and training summary; nothing for a baseline."""
         return self._abouts.get((profile, model), {})
 
     def scheme(self, profile: str, model: str) -> str | None:
-        """Of the schemes with a defined AUROC, the one that best speaks for new patients, whatever its score."""
-        defined = set(self.table("summary", profile=profile, model=model).dropna(subset="auroc")["scheme"])
-        return next((scheme for scheme in ("lopo", "external", "cv") if scheme in defined), None)
+        """Of the schemes with a defined metric, the one that best speaks for new patients, whatever its score."""
+        return next((each for each in ("lopo", "external", "cv") if (profile, model, each) in self._defined), None)
 
     def signature(self, profile: str, model: str) -> pd.DataFrame:
         """The consensus signature, strongest first; without one, the saved model's relevances as `signature`."""
@@ -79,13 +150,13 @@ class Results:
         own = self.model_table(profile, model, "signature").rename(columns={"relevance": "signature"})
         return own[own["signature"] > 0].assign(scheme="saved").reindex(columns=consensus.columns)
 
-    def shapes(self, profile: str, model: str, most: int) -> pd.DataFrame:
-        """The steps of a saved EBM's most relevant features, in that order."""
-        ranked, steps = (self.model_table(profile, model, name) for name in ("signature", "shapes"))
-        return ranked.loc[ranked["relevance"] > 0, ["feature"]].head(most).merge(steps, "left", "feature")
-
     def name(self, feature: str) -> FeatureName:
         return feature_name(feature, self._descriptions.get(feature, ""))
+
+    @cached_property
+    def _defined(self) -> set[tuple[str, ...]]:
+        summary = self.table("summary").dropna(subset="metric")
+        return set(zip(summary["profile"], summary["model"], summary["scheme"], strict=True))
 
     @cached_property
     def _descriptions(self) -> Mapping[str, str]:
@@ -99,6 +170,14 @@ class Results:
             for profile in self.profiles
             for model in self.saved
         }
+
+
+def where(table: pd.DataFrame, **equal: object) -> pd.DataFrame:
+    """The rows that have these values. `target` stands for the column `class`, which is a word of Python's."""
+    chosen = np.ones(len(table), bool)
+    for column, value in equal.items():
+        chosen &= np.asarray(table["class" if column == "target" else column]) == value
+    return table[chosen] if equal else table
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

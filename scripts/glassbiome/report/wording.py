@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from glassbiome.data.outcome import Outcome
 from glassbiome.tables.lineages import CLADE, RANKS, split_lineage
 
+ALPHA = 0.05
 UNDEFINED = "undefined"
 MINUS = "\N{MINUS SIGN}"
 MODELS = {
@@ -18,6 +20,23 @@ MODELS = {
     "forest": "random forest",
     "lasso": "lasso",
 }
+MODEL_MEANINGS = {
+    "ebm": "an Explainable Boosting Machine, which adds up one curve for each feature",
+    "ebm_panel": "a short list of features whose points can be added up by hand",
+    "ebm_paper": "an Explainable Boosting Machine with the published settings",
+    "deepcoda": "a weighted sum of log-ratios between groups of features",
+    "deepcoda_linear": "a sum of log-ratios between groups of features, with fixed weights",
+    "deepcoda_paper": "a weighted sum of log-ratios, with the published settings",
+    "forest": "a baseline of many decision trees, which cannot be read",
+    "lasso": "a baseline regression that keeps few features",
+}
+MEASURES = {
+    "sensitivity": "Sensitivity at 90% specificity",
+    "accuracy": "Accuracy",
+    "r2": "R\N{SUPERSCRIPT TWO}",
+    "mae": "Mean absolute error",
+    "calibration_slope": "Calibration slope",
+}
 SCHEMES = {
     "external": "External test",
     "lopo": "Cohort left out",
@@ -26,7 +45,12 @@ SCHEMES = {
     "olopo": "oLOPO (optimistic)",
 }
 STABILITY_BANDS = (0.4, 0.7)  # below the first is poor, and above the second good
-_FACTORS = {"depth": "read depth", "host_fraction": "host fraction", "all together": "all factors together"}
+_FACTORS = {
+    "depth": "read depth",
+    "host_fraction": "the share of host reads",
+    "richness": "richness (the number of features found)",
+    "all together": "all factors together",
+}
 _RANK_OF = {letter: rank for rank, letter in RANKS.items()} | {"d": "domain"}
 
 
@@ -44,7 +68,7 @@ class FeatureName(NamedTuple):
 
 
 def feature_name(feature: str, description: str = "") -> FeatureName:
-    steps = split_lineage(feature)
+    steps = split_lineage(feature) if "__" in feature else []
     if not steps or not CLADE.match(steps[-1]):
         return FeatureName(feature, "", description)
     rank = _RANK_OF[steps[-1][0]]
@@ -68,23 +92,32 @@ def number(value: Any, digits: int = 2) -> str:
     return f"{value:z.{digits}f}".replace("-", MINUS) if defined(value) else UNDEFINED
 
 
-def amount(value: float) -> str:
-    """An abundance, to two significant digits."""
-    rounded = float(f"{value:.2g}")
-    return f"{rounded:g}" if 1e-3 <= rounded < 1e6 else f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e")
+def abundance(share: float) -> str:
+    """A share of a sample, in percent, to two significant digits."""
+    rounded = float(f"{100 * share:.2g}")
+    return f"{rounded:.8f}".rstrip("0").rstrip(".") + "%" if rounded >= 1e-5 or not rounded else f"{rounded:g}%"
 
 
 def step_range(step: Mapping[str, Any]) -> str:
     """The abundances of one row of shapes.tsv."""
-    if step["high_share"] == 0:
-        return "absent"
-    if step["low_share"] == 0:
-        return f"below {amount(step['high'])}" if step["high_share"] < 1 else "present"
-    return f"{amount(step['low'])} " + (f"to {amount(step['high'])}" if step["high_share"] < 1 else "or more")
+    low, high = step["low_share"], step["high_share"]
+    if low == 0:
+        return "absent" if high == 0 else f"below {abundance(high)}" if high < 1 else "present"
+    return f"{abundance(low)} " + (f"to {abundance(high)}" if high < 1 else "or more")
 
 
 def percent(share: Any, digits: int = 0) -> str:
     return f"{share:.{digits}%}" if defined(share) else UNDEFINED
+
+
+def prediction(value: Any, outcome: Outcome) -> str:
+    """A probability, or a number in its own units."""
+    return percent(value) if outcome.has_classes else quantity(value)
+
+
+def quantity(value: Any) -> str:
+    """Three significant digits, for a number whose units we do not know."""
+    return f"{float(f'{value:.3g}'):,g}".replace("-", MINUS) if defined(value) else UNDEFINED
 
 
 def p_value(value: Any) -> str:
@@ -95,12 +128,12 @@ def p_value(value: Any) -> str:
     return "< 1e-300" if value < 1e-300 else f"{value:.3g}" if text == "0.05" else text
 
 
-def interval(row: Mapping[str, Any], column: str = "auroc", digits: int = 2) -> str:
-    low, high = (row.get(f"{'ci' if column == 'auroc' else column}_{end}") for end in ("low", "high"))
+def interval(row: Mapping[str, Any], column: str = "metric", digits: int = 2) -> str:
+    low, high = (row.get(f"{column}_{end}") for end in ("low", "high"))
     return f"{number(low, digits)} to {number(high, digits)}" if defined(low) else f"interval {UNDEFINED}"
 
 
-def estimate(row: Mapping[str, Any], column: str = "auroc", digits: int = 2) -> str:
+def estimate(row: Mapping[str, Any], column: str = "metric", digits: int = 2) -> str:
     """Such as "0.78 (0.75 to 0.82)"."""
     value = row.get(column)
     return f"{number(value, digits)} ({interval(row, column, digits)})" if defined(value) else UNDEFINED

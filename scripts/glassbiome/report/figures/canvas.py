@@ -1,27 +1,37 @@
-"""What all figures share: their style, their colours, and the plot of estimates in labelled rows."""
+"""What all figures share: their style, their colours and their layout.
 
-from collections.abc import Iterable, Mapping
+Margins are given in inches, and row labels are plain text. An automatic layout, and a tick for each row, would
+double the time that a figure takes.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 
-from glassbiome.report.wording import MODELS, UNDEFINED
+from glassbiome.report.wording import MODELS, FeatureName
+from glassbiome.tables.tsv import write_tsv
 
 WIDTH = 3.7  # inches
 DPI = 300
 INK, MUTED, FAINT, WASH = "#1f2933", "#66707a", "#e4e7eb", "#f3f4f6"
-CASE, CONTROL = "#d55e00", "#0072b2"
+HIGH, LOW, NEUTRAL = "#d55e00", "#0072b2", "#9aa1a9"  # what points to a high score, to a low one, and to neither
 # Okabe and Ito's and Tol's colours, which stay apart under colour blindness. A model also has a marker of its own.
 COHORTS = ("#332288", "#88ccee", "#44aa99", "#117733", "#ddaa33", "#cc6677", "#882255", "#999999")
 _LOOKS = {
     "ebm": ("#009e73", "o"),
-    "ebm_panel": ("#332288", "h"),
+    "ebm_panel": ("#332288", "<"),
     "ebm_paper": ("#88ccee", "v"),
     "deepcoda": ("#882255", "D"),
     "deepcoda_linear": ("#cc79a7", "P"),
@@ -30,7 +40,7 @@ _LOOKS = {
     "lasso": (INK, "X"),
 }
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.6, "linestyle": (0, (4, 3)), "zorder": 1}
-STYLE: dict[Any, Any] = {
+_STYLE: dict[Any, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],  # the first comes with matplotlib
     "font.size": 7.5,
     "text.parse_math": False,  # a dollar sign in a user's label is a dollar sign
@@ -44,10 +54,10 @@ STYLE: dict[Any, Any] = {
     "axes.titlesize": 7.5,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
+    "axes.titlepad": 3,
     "axes.axisbelow": True,
     "figure.titlesize": 8.5,
     "figure.titleweight": "bold",
-    "figure.labelsize": 7.5,
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
     "legend.frameon": False,
@@ -62,11 +72,40 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays editable
     "svg.hashsalt": "glassbiome",  # or else the IDs in an SVG are random
 }
+_TITLE, _LEGEND_ROW = 0.24, 0.16  # heights, in inches
+Legend = Sequence[tuple[Artist, str]]
+
+
+class Drawing(NamedTuple):
+    """A figure, and all the data behind it."""
+
+    figure: Figure
+    data: pd.DataFrame
+
+
+class Margins(NamedTuple):
+    """The inches around each panel. The defaults have room for an axis on the left and one below."""
+
+    left: float = 0.5
+    below: float = 0.42
+    above: float = 0.0
+    right: float = 0.12
+
+
+def style() -> AbstractContextManager:
+    """Draw and save inside this, whatever the user's own matplotlib settings."""
+    return matplotlib.style.context(["default", _STYLE])
 
 
 def look(model: str) -> dict[str, Any]:
     colour, marker = _LOOKS[model]
     return {"color": colour, "marker": marker}
+
+
+def group_colours(groups: int) -> list[str]:
+    """For classes, stages or thirds of a number, from the lowest."""
+    few = {2: [LOW, HIGH], 3: [LOW, "#ddaa33", HIGH], 4: [LOW, "#44aa99", "#ddaa33", HIGH]}
+    return few.get(groups) or [COHORTS[at % len(COHORTS)] for at in range(groups)]
 
 
 def clip(text: object, most: int = 22) -> str:
@@ -76,84 +115,109 @@ def clip(text: object, most: int = 22) -> str:
     return line if len(line) <= most else f"{line[: most - tail - 1]}…{line[-tail:]}"
 
 
-def new_figure(title: str, height: float, width: float = WIDTH) -> Figure:
-    figure = Figure((width, height), DPI, layout="constrained")
-    figure.suptitle(clip(title, 50), x=0.04 / width, horizontalalignment="left")
-    return figure
+def feature_label(feature: FeatureName, most: int = 34) -> str:
+    """A description gives way first, so that the name and rank stay."""
+    name = clip(feature._replace(description=""), most)
+    line = f"{name} {clip(feature.description, 1000)}".strip()
+    return line if len(line) <= most else name if len(name) > most - 6 else line[: most - 1] + "…"
 
 
-def message(title: str, text: str) -> Figure:
+def room_for(labels: Iterable[str]) -> float:
+    """The margin that these labels need, in inches."""
+    return min(2.4, 0.12 + max(map(_width, labels), default=0))
+
+
+def new_panels(
+    title: str,
+    height: float,
+    margins: Margins,
+    legend: Legend = (),
+    panels: int = 1,
+    columns: int = 1,
+    width: float = WIDTH,
+) -> tuple[Figure, list[Axes]]:
+    """A title, a grid of panels that are each `height` inches high, and a legend under them."""
+    across = max(1, min(4, int(width / (0.42 + max((_width(label) for _, label in legend), default=0)))))
+    rows, pitch = -(-panels // columns), margins.above + height + margins.below
+    total = _TITLE + rows * pitch + (_LEGEND_ROW * -(-len(legend) // across) + 0.06 if legend else 0)
+    figure = Figure((width, total), DPI)
+    figure.suptitle(clip(title, int(13.6 * width)), x=0.04 / width, y=1 - 0.04 / total, horizontalalignment="left")
+    if legend:
+        figure.legend(*zip(*legend, strict=True), loc="lower center", ncols=across, borderaxespad=0.1)
+    made = []
+    for row, column in (divmod(panel, columns) for panel in range(panels)):
+        x, y = column * width / columns + margins.left, total - _TITLE - (row + 1) * pitch + margins.below
+        inner = width / columns - margins.left - margins.right
+        made.append(figure.add_axes((x / width, y / total, inner / width, height / total)))
+    return figure, made
+
+
+def new_figure(
+    title: str, height: float, margins: Margins, legend: Legend = (), width: float = WIDTH
+) -> tuple[Figure, Axes]:
+    """The same, with one panel."""
+    figure, (axes,) = new_panels(title, height, margins, legend, width=width)
+    return figure, axes
+
+
+def message(title: str, text: str, data: pd.DataFrame) -> Drawing:
     """A figure that says why it has nothing to show."""
-    figure = new_figure(title, 1)
-    axes = figure.add_subplot()
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, text, horizontalalignment="center", verticalalignment="center", color=MUTED)
-    return figure
+    figure, _ = new_panels(title, 0.6, Margins(), panels=0)
+    figure.set_figheight(0.7)
+    figure.text(0.5, 0.3, text, horizontalalignment="center", color=MUTED)
+    return Drawing(figure, data)
 
 
-def add_legend(figure: Figure, entries: Iterable[tuple[Artist, str]]) -> None:
-    handles, labels = zip(*entries, strict=True)
-    figure.legend(handles, labels, loc="outside lower center", ncols=3 if max(map(len, labels)) < 15 else 2)
+def model_legend(models: Iterable[str]) -> Legend:
+    return [(Line2D([], [], **look(model)), MODELS[model]) for model in models]
 
 
-def add_model_legend(figure: Figure, models: Iterable[str]) -> None:
-    add_legend(figure, [(Line2D([], [], **look(model)), MODELS[model]) for model in models])
+def dot_legend(colours: Iterable[str], labels: Iterable[str]) -> Legend:
+    return [(Line2D([], [], color=c, marker="o", linestyle="none"), clip(t)) for c, t in zip(colours, labels)]  # noqa: B905
 
 
 def label_rows(axes: Axes, rows: Mapping[int, str], headings: Mapping[int, str]) -> None:
     """Name the rows, which run from 0 at the top."""
-    axes.set_yticks(list(rows), list(rows.values()))
-    axes.set_ylim(max(rows) + 0.6, -0.5)
-    axes.tick_params(axis="y", length=0)
+    axes.set_ylim(max(rows) + 0.5, -0.5)
+    axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)
+    box, place = axes.get_position(), {"transform": axes.get_yaxis_transform(), "va": "center_baseline"}
+    for at, label in rows.items():
+        axes.text(-0.012 / box.width, at, label, ha="right", **place)  # type: ignore[arg-type]
     for at, heading in headings.items():
-        axes.axhspan(at - 0.5, at + 0.5, color="white", zorder=2.5)
-        place = {"xycoords": ("figure fraction", "data"), "verticalalignment": "center", "in_layout": False}
-        axes.annotate(heading, (0.012, at + 0.1), fontweight="bold", color=MUTED, **place)  # type: ignore[arg-type]
+        axes.axhspan(at - 0.5, at + 0.5, color="white", linewidth=0, zorder=2.5)
+        axes.text((0.012 - box.x0) / box.width, at, heading, fontweight="bold", color=MUTED, **place)  # type: ignore[arg-type]
 
 
-def plot_estimates(
-    title: str, table: pd.DataFrame, columns: tuple[str, str, str], label: str, guides: Iterable[float], least: float
-) -> Figure:
-    """A marker and an interval for each `model` of `table`, by its `group` and `row`. The axis ends at 1.
-
-    `columns` names the estimate and its two limits. The axis starts at `least`, unless the data go lower.
-    """
-    value, low, high = columns
-    models = list(table["model"].unique())
-    places: dict[tuple[str, str], int] = {}
+def place_rows(groups: Iterable[str]) -> tuple[list[int], dict[int, str]]:
+    """The place of each row, and of a heading before each run of rows in one group. The group "" has none."""
+    places: list[int] = []
     headings: dict[int, str] = {}
-    for group, rows in table.groupby("group", sort=False)["row"]:
-        headings[first := len(places) + len(headings)] = clip(group, 50)
-        places |= {(str(group), row): at for at, row in enumerate(rows.unique(), first + 1)}
-    pitch = 0.09 + 0.06 * len(models)  # the height of a row, in inches
-    figure = new_figure(title, 0.95 + 0.15 * (len(models) // 4) + pitch * (len(places) + len(headings)))
-    axes = figure.add_subplot(xlabel=label)
-    start = min(least, *table[[value, low]].min().fillna(least)) - 0.02
-    for order, model in enumerate(models):
-        own = table[table["model"] == model]
-        y = np.array([places[key] for key in zip(own["group"], own["row"], strict=True)], float)
-        y += (order - (len(models) - 1) / 2) * 0.8 / len(models)
-        axes.hlines(y, own[low], own[high], color=look(model)["color"], zorder=3)
-        axes.plot(own[value], y, linestyle="none", zorder=3, **look(model))
-        for at in y[own[value].isna()]:
-            axes.text(start + 0.01, at, UNDEFINED, color=look(model)["color"], size=6, style="italic", va="center")
-    for at in list(places.values())[::2] if len(models) > 1 else []:
-        axes.axhspan(at - 0.5, at + 0.5, color=WASH, linewidth=0, zorder=0)
-    for guide in guides:
-        axes.axvline(guide, **GUIDE)
-    axes.set_xlim(start, 1.02)
-    axes.grid(axis="x")
-    label_rows(axes, {at: clip(row) for (_, row), at in places.items()}, headings)
-    add_model_legend(figure, models)
-    return figure
+    last = ""
+    for group in groups:
+        if group != last:
+            headings[len(places) + len(headings)] = clip(last := group, 50)
+        places.append(len(places) + len(headings))
+    return places, headings
 
 
-def save(figure: Figure, stem: Path) -> None:
-    """Write `stem`.png and `stem`.svg, with nothing in them that changes from run to run."""
-    layout = figure.get_layout_engine()
-    assert layout
-    layout.execute(figure)
-    figure.set_layout_engine(None)  # or each format would be laid out again
-    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-    figure.savefig(f"{stem}.png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+def scatter(axes: Axes, x: Any, y: Any, codes: np.ndarray, colours: Sequence[str]) -> None:
+    """A dot for each sample, in the colour of its code. Thousands of dots become one image, to keep the SVG small."""
+    size, many = float(np.clip(45 / np.sqrt(len(codes) or 1), 1, 3)), len(codes) > 500
+    for code in np.unique(codes):
+        dots = np.asarray(x)[codes == code], np.asarray(y)[codes == code]
+        axes.plot(*dots, "o", color=colours[code], markersize=size, markeredgewidth=0, alpha=0.7, rasterized=many)
+
+
+def save(drawing: Drawing, stem: Path) -> None:
+    """Write `stem`.svg, .png and .tsv, with nothing in them that changes from run to run."""
+    figure = drawing.figure
+    blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(f"{stem}.svg", dpi=DPI // 2, metadata=blank | {"Title": figure.get_suptitle()})
+    figure.savefig(f"{stem}.png", metadata={"Software": None}, pil_kwargs={"compress_level": 1})
+    write_tsv(drawing.data, f"{stem}.tsv", "%.6g")
+
+
+@cache
+def _width(label: str) -> float:
+    return text_to_path.get_text_width_height_descent(label, FontProperties(), ismath=False)[0] / 72

@@ -4,45 +4,51 @@ import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from matplotlib import style
-from matplotlib.figure import Figure
-
-from glassbiome.report.figures import canvas, performance, signatures, stability, stages
+from glassbiome.report.figures import abundance, canvas, curves, performance, shapes, signatures, stability, stages
 from glassbiome.report.results import Results, is_ebm
 
 log = logging.getLogger(__name__)
 
-Drawing = Callable[..., Figure | None]  # named as its figure is; None if the analysis was skipped
-OF_A_PROFILE: tuple[Drawing, ...] = (
+Draw = Callable[..., canvas.Drawing | None]  # named as its figure is; None if the study has nothing for it
+OF_A_PROFILE: tuple[Draw, ...] = (
     performance.cohorts,
     performance.permutation,
-    performance.calibration,
+    performance.added_value,
+    performance.panel_sizes,
+    curves.calibration,
     stability.selection_stability,
     stability.rank_stability,
     stages.stages,
     stages.radar,
 )
+OF_A_TABLE: tuple[Draw, ...] = (abundance.fold_changes, abundance.heatmap, abundance.ordination)
+OF_A_MODEL: tuple[Draw, ...] = (curves.roc, curves.confusion, curves.predicted, performance.cross)
 
 
 def draw_figures(results: Results, folder: str | Path) -> None:
-    """Write [profile.][model.]kind.svg and .png."""
+    """Write [profile.][model.]kind.svg and .png, and the figure's data as .tsv."""
     Path(folder).mkdir(parents=True, exist_ok=True)
-    with style.context(["default", canvas.STYLE]):
+    own_names = {neutral: own for own, neutral in results.neutral_names.items()}
+    with canvas.style():
         for draw, *subject in _plan(results):
-            if figure := draw(results, *subject):
-                name = ".".join([*subject, draw.__name__])
-                canvas.save(figure, Path(folder, name))
+            if drawing := draw(results, *subject):
+                kind = results.outcome.metric_name if draw is performance.overview else draw.__name__
+                name = ".".join([*subject, kind])
+                canvas.save(drawing._replace(data=drawing.data.rename(columns=own_names)), Path(folder, name))
                 log.info("Drew %s", name)
 
 
-def _plan(results: Results) -> Iterator[tuple[Drawing, *tuple[str, ...]]]:
-    yield (performance.auroc,)
+def _plan(results: Results) -> Iterator[tuple[Draw, *tuple[str, ...]]]:
+    yield (performance.overview,)
+    for profile in results.measured:
+        yield from ((draw, profile) for draw in OF_A_TABLE)
     for profile in results.profiles:
         yield from ((draw, profile) for draw in OF_A_PROFILE)
         for model in results.models:
-            yield performance.roc, profile, model
-            yield performance.cross, profile, model
+            yield from ((draw, profile, model) for draw in OF_A_MODEL)
         for model in results.saved or results.models:
             yield signatures.signature, profile, model
+            yield stages.stage_scores, profile, model
         for model in results.saved:
-            yield signatures.shapes if is_ebm(model) else signatures.contrasts, profile, model
+            yield shapes.shapes if is_ebm(model) else signatures.contrasts, profile, model
+            yield shapes.clinical, profile, model

@@ -1,113 +1,69 @@
-"""Figures of what the models rest on: signatures, shape functions and contrasts."""
+"""Figures of what the models rest on: signatures and contrasts."""
 
-import math
-import textwrap
-
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from glassbiome.report.figures.canvas import CASE, CONTROL, MUTED, add_legend, clip, label_rows, message, new_figure
-from glassbiome.report.results import Results
-from glassbiome.report.wording import MODELS, FeatureName, amount, count
+from glassbiome.report.figures import canvas
+from glassbiome.report.figures.canvas import HIGH, LOW, MUTED, NEUTRAL, Drawing, Margins, clip, feature_label
+from glassbiome.report.leading import share_of_each
+from glassbiome.report.results import Results, where
+from glassbiome.report.wording import MODELS, count
 
 MOST_FEATURES = 20
-MOST_SHAPES = 8
 MOST_CONTRASTS = 6
-MOST_PARTS = 3  # on each side of a contrast
+MOST_PARTS = 24  # over all the contrasts, but never fewer than 3 on a side
 NOTHING = "No feature was useful, so there is nothing to draw."
-_COLOURS = {1: CASE, -1: CONTROL, 0: "#9aa1a9"}
+COLOURS = {1: HIGH, -1: LOW, 0: NEUTRAL}
 
 
-def signature(results: Results, profile: str, model: str) -> Figure | None:
+def signature(results: Results, profile: str, model: str) -> Drawing | None:
     title, table = f"Signature: {profile}, {MODELS[model]}", results.signature(profile, model)
     if table.empty:
         validated = model in results.saved or results.scheme(profile, model) in ("lopo", "cv")
-        return message(title, NOTHING) if validated else None
-    top = table.head(MOST_FEATURES)
-    figure = new_figure(title, 1.25 + 0.165 * len(top))
+        return canvas.message(title, NOTHING, table) if validated else None
+    each = share_of_each(results, MOST_FEATURES)
+    top = pd.concat(where(table, target=target).head(each) for target in results.outcome.targets)
+    meanings = direction_labels(results) | {0: "no direction"}
+    legend = [(Patch(color=COLOURS[sign]), meanings[sign]) for sign in meanings if sign in set(top["direction"])]
     shown = f"{len(top)} of {len(table):,} features" if len(table) > len(top) else f"Only {count(len(top), 'feature')}"
     label = "Relevance" if top["scheme"].iloc[0] == "saved" else "Consensus score"
-    axes = figure.add_subplot(xlabel=label, title=shown)
-    axes.barh(range(len(top)), top["signature"], 0.7, color=top["direction"].map(_COLOURS).tolist())
-    axes.locator_params(axis="x", nbins=4)
-    label_rows(axes, dict(enumerate(_label(results.name(feature)) for feature in top["feature"])), {})
-    meanings = {1: _towards(results.case_name), -1: _towards(results.control_name), 0: "no direction"}
-    add_legend(
-        figure, [(Patch(color=_COLOURS[sign]), meanings[sign]) for sign in meanings if sign in set(top["direction"])]
-    )
-    return figure
+    bars = top.assign(group=top["class"], size=top["signature"], colour=top["direction"].map(COLOURS))
+    return Drawing(_plot_bars(results, title, bars, legend, xlabel=label, title=shown), table)
 
 
-def shapes(results: Results, profile: str, model: str) -> Figure:
-    title = f"Shape functions: {profile}, {MODELS[model]}"
-    steps = results.shapes(profile, model, MOST_SHAPES)
-    features = steps["feature"].unique()
-    if steps.empty:
-        return message(title, NOTHING)
-    rows, columns = math.ceil(len(features) / 2), min(len(features), 2)
-    figure = new_figure(title, 0.7 + 1.05 * rows)
-    reach = 1.2 * steps["contribution"].abs().max()
-    for order, feature in enumerate(features):
-        axes = figure.add_subplot(rows, columns, order + 1, ylim=(-reach, reach))
-        axes.set_title(textwrap.fill(_label(results.name(feature), 46), 27), size=7, pad=2)
-        _draw_steps(axes, steps[steps["feature"] == feature])
-        axes.locator_params(axis="y", nbins=3, symmetric=True)
-        if order % columns:
-            axes.set_yticks([])
-    figure.supxlabel("Abundance")
-    figure.supylabel(f"Log-odds of {clip(results.case_name, 14)}")
-    return figure
-
-
-def contrasts(results: Results, profile: str, model: str) -> Figure:
+def contrasts(results: Results, profile: str, model: str) -> Drawing:
     title, table = f"Contrasts: {profile}, {MODELS[model]}", results.model_table(profile, model, "contrasts")
     if table.empty:
-        return message(title, NOTHING)
-    headings: dict[int, str] = {}
-    bars: dict[int, tuple[str, float]] = {}
-    for term in table["term"].unique()[:MOST_CONTRASTS]:
-        parts = table[table["term"] == term].sort_values("coefficient", ascending=False, kind="stable")
-        above, below = parts[parts["coefficient"] > 0], parts[parts["coefficient"] < 0]
-        shown = pd.concat([above.head(MOST_PARTS), below.tail(MOST_PARTS)])
-        headings[first := len(bars) + len(headings)] = f"{term}: {len(shown)} of {count(len(parts), 'part')}"
-        bars |= dict(enumerate(zip(shown["feature"], shown["coefficient"], strict=True), first + 1))
-    figure = new_figure(title, 1 + 0.135 * (len(bars) + len(headings)))
-    axes = figure.add_subplot(xlabel="Coefficient")
-    sizes = [size for _, size in bars.values()]
-    axes.barh(list(bars), sizes, 0.7, color=[CASE if size > 0 else CONTROL for size in sizes])
+        return canvas.message(title, NOTHING, table)
+    terms = list(table.groupby(["class", "block", "term"], sort=False))[:MOST_CONTRASTS]
+    most, shown = max(3, MOST_PARTS // len(terms) // 2), []
+    for (target, block, term), parts in terms:
+        ranked = parts.sort_values("coefficient", ascending=False, kind="stable")
+        ends = pd.concat([ranked[ranked["coefficient"] > 0].head(most), ranked[ranked["coefficient"] < 0].tail(most)])
+        name = ", ".join(filter(None, [clip(target, 12), block != profile and clip(block, 12), term]))  # type: ignore[list-item]
+        shown.append(ends.assign(group=f"{name}: {len(ends)} of {count(len(parts), 'part')}"))
+    bars = pd.concat(shown).rename(columns={"coefficient": "size"})
+    bars["colour"] = (bars["size"] > 0).map({True: HIGH, False: LOW})
+    legend = [(Patch(color=HIGH), "numerator"), (Patch(color=LOW), "denominator")]
+    return Drawing(_plot_bars(results, title, bars, legend, xlabel="Coefficient"), table)
+
+
+def direction_labels(results: Results) -> dict[int, str]:
+    """What more of a feature points to, for each direction."""
+    low, high = results.words.poles.get("", ("the rest", "the class"))
+    return {1: f"points to {clip(high, 16)}", -1: f"points to {clip(low, 16)}"}
+
+
+def _plot_bars(results: Results, name: str, bars: pd.DataFrame, legend: canvas.Legend, **words: str) -> Figure:
+    """A bar of some `size` and `colour` for each `feature`, under the heading of its `group`."""
+    rows, headings = canvas.place_rows(bars["group"])
+    labels = [feature_label(results.name(feature)) for feature in bars["feature"]]
+    margins = Margins(canvas.room_for(labels), above=0.16 * ("title" in words))
+    figure, axes = canvas.new_figure(name, 0.15 * (max(rows) + 1), margins, legend)
+    axes.set(**words)
+    axes.hlines(rows, 0, bars["size"], colors=bars["colour"].tolist(), linewidth=7)
     axes.axvline(0, color=MUTED, linewidth=0.6)
     axes.locator_params(axis="x", nbins=3)
-    label_rows(axes, {at: _label(results.name(feature)) for at, (feature, _) in bars.items()}, headings)
-    add_legend(figure, [(Patch(color=CASE), "numerator"), (Patch(color=CONTROL), "denominator")])
+    canvas.label_rows(axes, dict(zip(rows, labels, strict=True)), headings)
     return figure
-
-
-def _draw_steps(axes: Axes, steps: pd.DataFrame) -> None:
-    """Each step is one unit wide. Absence, where it is a step, stands a little apart."""
-    absent = (steps["high_share"] == 0).to_numpy()
-    left = np.arange(len(steps)) - 0.15 * absent * len(steps) / 4
-    heights = steps["contribution"].to_numpy()
-    colours = [CASE if height > 0 else CONTROL for height in heights]
-    axes.vlines(left[~absent][1:], heights[~absent][:-1], heights[~absent][1:], color=MUTED, linewidth=0.6)
-    axes.hlines(heights, left, left + 1, colors=colours, linewidth=2, zorder=3)
-    axes.axhline(0, color=MUTED, linewidth=0.4, linestyle=":")
-    cuts = np.flatnonzero(steps["low_share"] > 0)
-    cuts = cuts[len(cuts) // 4 :: math.ceil(len(cuts) / 2)] if len(cuts) > 2 else cuts
-    ticks = {left[at]: amount(steps["low"].iloc[at]) for at in cuts}
-    if absent.any():
-        ticks = {left[0] + 0.5: "absent"} | (ticks or {1.5: "present"})
-    axes.set_xticks(list(ticks), list(ticks.values()), size=6.5)
-
-
-def _label(feature: FeatureName, most: int = 36) -> str:
-    """A description gives way first, so that the name and rank stay."""
-    name = clip(feature._replace(description=""), most)
-    line = f"{name} {clip(feature.description, 1000)}".strip()
-    return line if len(line) <= most else name if len(name) > most - 6 else line[: most - 1] + "…"
-
-
-def _towards(label: str) -> str:
-    return f"points to {clip(label, 16)}"

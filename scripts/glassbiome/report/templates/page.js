@@ -1,25 +1,6 @@
 "use strict";
 
-// Paper has no clicks, so every panel is opened for printing.
-addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details:not([open])");
-  closed.forEach((panel) => (panel.open = true));
-  addEventListener("afterprint", () => closed.forEach((panel) => (panel.open = false)), { once: true });
-});
-
-const MOST_OPTIONS = 1000;
-const UNIT = 1000; // numbers arrive as whole thousandths
-const SEEN = {
-  sample: "This sample was in the training set, so its score is no test of the model.",
-  subject: "This sample was not in the training set, but another from the same subject was.",
-  no: "This sample was not in the training set.",
-};
-const HELD_OUT = { lopo: "with its whole cohort left out", cv: "in cross-validation" };
-
 const byId = (id) => document.getElementById(id);
-const decimal = (value) => (value / UNIT).toFixed(3).replace("-", "−");
-const signed = (value) => (value > 0 ? "+" : "") + decimal(value);
-const percent = (value) => (value < 5 ? "<1%" : value >= 995 ? ">99%" : `${Math.round((100 * value) / UNIT)}%`);
 
 // A string child becomes a text node, so users' text is never parsed as markup.
 function element(tag, className, ...children) {
@@ -28,89 +9,79 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function unpack(holder) {
-  const bytes = () => Uint8Array.from(atob(holder.dataset.packed), (letter) => letter.charCodeAt(0));
-  holder.unpacked ??= new Response(new Response(bytes()).body.pipeThrough(new DecompressionStream("deflate"))).json();
-  return holder.unpacked;
+function inflate(holder) {
+  const text = atob(holder.dataset.packed);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
 }
 
-function describe(roster, at) {
-  return `${roster.condition[at] || "unlabelled"}, ${roster.cohort[at]}`;
+const unpack = (holder) => (holder.unpacked ??= inflate(holder).json());
+const attachment = (name) => [...byId("attachments").children].find((each) => each.dataset.name === name);
+
+// An attached TSV file, as an object of text for each row.
+function readTable(name) {
+  const holder = attachment(name);
+  return (holder.rows ??= inflate(holder).text().then(parseTable));
 }
 
-function listSamples(roster) {
-  const wanted = byId("search").value.trim().toLowerCase();
-  const exact = (at) => roster.sample[at].toLowerCase() === wanted;
-  const label = (at) => `${roster.sample[at]} (${describe(roster, at)})`;
-  const found = [...roster.sample.keys()].filter((at) => label(at).toLowerCase().includes(wanted));
-  found.sort((one, other) => exact(other) - exact(one));
-  byId("sample").replaceChildren(...found.slice(0, MOST_OPTIONS).map((at) => new Option(label(at), at)));
-  byId("matches").textContent =
-    found.length > MOST_OPTIONS ? `The list has the first ${MOST_OPTIONS} of ${found.length} samples. Type to narrow it.` : "";
-}
-
-function scoreCard(entry) {
-  const label = byId("explanation").dataset.case;
-  const lines = [
-    element("p", "lead", element("b", "", percent(entry.probability)), ` probability of ${label}`),
-    element("p", "", SEEN[entry.seen]),
-  ];
-  if (entry.seen === "sample" && entry.heldOut) {
-    const [scheme, probability] = entry.heldOut;
-    lines.push(element("p", "", `Held out, ${HELD_OUT[scheme]}, it scored `, element("b", "", percent(probability)), "."));
+function parseTable(text) {
+  const rows = [[]];
+  for (const [, quoted, plain, end] of text.matchAll(/(?:"((?:[^"]|"")*)"|([^\t\n]*))([\t\n])/g)) {
+    // The apostrophe only keeps a spreadsheet from taking the cell for a formula.
+    rows.at(-1).push((plain ?? quoted.replaceAll('""', '"')).replace(/^'(?=['\s]*[=+@-].)/s, ""));
+    if (end === "\n") rows.push([]);
   }
-  return lines;
+  const [titles, ...body] = rows.slice(0, -1);
+  return body.map((cells) => Object.fromEntries(titles.map((title, at) => [title, cells[at]])));
 }
 
-function termRow({ name, size, level = "" }, reach) {
-  const bar = element("i", size > 0 ? "case" : "control");
-  bar.style.width = `${reach ? (50 * Math.abs(size)) / reach : 0}%`;
-  const cells = [element("td", "", name), element("td", "level whole", level), element("td", "size", signed(size))];
-  return element("tr", "", ...cells, element("td", "bar", bar));
+function save(blob, name) {
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name }).click();
 }
 
-function showBreakdown(model, entry) {
-  const rows = entry.terms.map((term, at) => ({
-    name: model.terms[term],
-    size: entry.contributions[at],
-    level: entry.weight && `${decimal(entry.weight[at])} × ${decimal(entry.value[at])}`,
-  }));
-  const hidden = model.terms.length - rows.length;
-  if (hidden) rows.push({ name: `All others (${hidden})`, size: entry.others });
-  rows.push({ name: "Intercept", size: model.intercept });
-  const reach = Math.max(...rows.map((row) => Math.abs(row.size)));
-  const total = { name: "Sum", size: rows.reduce((sum, row) => sum + row.size, 0) };
-  const table = byId("breakdown").firstElementChild;
-  table.classList.toggle("one-level", !entry.weight);
-  table.tBodies[0].replaceChildren(...rows.map((row) => termRow(row, reach)));
-  table.tFoot.replaceChildren(termRow(total, 0));
+async function handOver(name) {
+  const holder = attachment(name);
+  if (name.endsWith(".html")) {
+    const page = new Blob([await inflate(holder).blob()], { type: "text/html;charset=utf-8" });
+    return open(URL.createObjectURL(page));
+  }
+  const part = holder.dataset.rows ? `.first-${holder.dataset.rows}-rows` : "";
+  save(await inflate(holder).blob(), name.replaceAll("/", ".").replace(/(\.tsv)(\.gz)?$/, `${part}$1`));
 }
 
-async function showSample(roster) {
-  const option = byId("model").selectedOptions[0];
-  const model = await unpack(option);
-  if (!option.selected) return; // another was picked meanwhile
-  const at = byId("sample").value;
-  const entry = model.samples[at];
-  byId("breakdown").hidden = !entry;
-  if (at === "") return byId("score").replaceChildren(element("p", "", "No sample matches."));
-  byId("score").replaceChildren(
-    element("h3", "", roster.sample[at]),
-    element("p", "muted", `${describe(roster, at)} · ${option.text}`),
-    ...(entry ? scoreCard(entry) : [element("p", "", "This sample has no score: the profile lacks it, or too little of it falls on the features that the model knows.")]),
-  );
-  if (entry) showBreakdown(model, entry);
+// `source` is the text of an SVG, whose size is in points. A PNG has 300 dots to the inch.
+async function saveImage(source, name) {
+  if (name.endsWith(".svg")) return save(new Blob([source], { type: "image/svg+xml" }), name);
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(source)}` });
+  await image.decode();
+  const [width, height] = [image.naturalWidth, image.naturalHeight].map((pixels) => Math.round((pixels * 300) / 96));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  canvas.toBlob((blob) => save(blob, name));
 }
 
-async function startPicker() {
-  const roster = await unpack(byId("explanation"));
-  const refresh = () => {
-    listSamples(roster);
-    showSample(roster);
-  };
-  byId("search").addEventListener("input", refresh);
-  for (const id of ["sample", "model"]) byId(id).addEventListener("change", () => showSample(roster));
-  refresh();
+function svgOf(figure) {
+  const image = figure.querySelector("img, svg");
+  if (!image.src) return new XMLSerializer().serializeToString(image);
+  return decodeURIComponent(image.src.slice(image.src.indexOf(",") + 1));
 }
 
-if (byId("explanation")) startPicker();
+function unfoldTo(target) {
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (link?.dataset.file) handOver(link.dataset.file);
+  else if (link?.dataset.image) saveImage(svgOf(link.closest("figure")), link.getAttribute("href").split("/").pop());
+  else return unfoldTo(link?.hash && byId(link.hash.slice(1)));
+  event.preventDefault();
+});
+
+byId("unfold").addEventListener("click", ({ target }) => {
+  const opening = target.textContent.startsWith("Unfold");
+  document.querySelectorAll("main details").forEach((fold) => (fold.open = opening));
+  target.textContent = opening ? "Fold all" : "Unfold all";
+});
+
+unfoldTo(byId(location.hash.slice(1)));

@@ -1,0 +1,43 @@
+"""Whether the microbiome adds anything to clinical columns, or one profile to another, in a sentence."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from glassbiome.data.dataset import CLINICAL
+from glassbiome.report.results import Results, records
+from glassbiome.report.wording import SCHEMES, count, estimate, listed, number
+
+
+class AddedValue(NamedTuple):
+    """`of_microbiome` is true if the comparison is with the clinical columns alone."""
+
+    answer: str
+    figures: str
+    of_microbiome: bool
+
+
+def added_values(results: Results, model: str) -> Iterator[AddedValue]:
+    """Each combination against each of its parts, under the scheme that best speaks for new patients."""
+    for name, inputs in results.inputs.items():
+        if not inputs.profiles or len(inputs.profiles) + bool(inputs.columns) < 2:
+            continue
+        means = results.table("added_value", profile=name, model=model, cohort="")
+        for over in [*[CLINICAL] * bool(inputs.columns), *inputs.profiles]:
+            base = inputs.columns if over == CLINICAL else [over]
+            added = listed(part for part in (*inputs.profiles, *inputs.columns) if part not in base)
+            what = f"the microbiome ({added})" if over == CLINICAL else added
+            rows = {row["scheme"]: row for row in records(means) if row["over"] == over}
+            row = next((rows[scheme] for scheme in ("lopo", "external", "cv") if scheme in rows), None)
+            yield AddedValue(*_describe(results, row, what, listed(base)), over == CLINICAL)
+
+
+def _describe(results: Results, row: dict[str, Any] | None, added: str, base: str) -> tuple[str, str]:
+    if not row:
+        return f"The gain from adding {added} to {base} could not be measured.", "No split had them all on both sides."
+    verb = "helps" if row["gain_low"] > 0 else "does harm" if row["gain_high"] < 0 else "gives no clear gain"
+    figures = (
+        f"{results.words.metric} goes from {number(row['alone'])} to {number(row['together'])}, a change of "
+        f"{estimate(row, 'gain', 3)}, in {count(row['samples'], 'sample')} of {count(row['cohorts'], 'cohort')} "
+        f"({SCHEMES[row['scheme']].lower()})."
+    )
+    return f"Adding {added} to {base} {verb}.", figures

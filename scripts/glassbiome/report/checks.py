@@ -1,0 +1,50 @@
+"""What the checks for shortcuts, confounders and repeats found about the primary model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from glassbiome.report.headline import Headline
+
+STRONG = 0.4  # of the way from chance to perfection: an AUROC of 0.7
+ALL_FACTORS = "all together"
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The first screen's doubts and the section on checks both read these, so they quote the same rows."""
+
+    headline: Headline
+
+    @cached_property
+    def shortcuts(self) -> pd.DataFrame:
+        """Each factor that predicts well by itself, in the cohort where it does so best."""
+        chance = self.headline.results.outcome.chance
+        table = self.headline.table("shortcuts").sort_values("alone", ascending=False, kind="stable")
+        strong = table[(table["alone_low"] > chance) & (table["alone"] >= chance + STRONG * (1 - chance))]
+        strong = strong[(strong["cohort"] != "") & (strong["factor"] != ALL_FACTORS)].drop_duplicates("factor")
+        return strong.assign(holds=strong["within_strata_low"] > chance)
+
+    @cached_property
+    def no_gain(self) -> pd.DataFrame:
+        """The factors that beat chance over all cohorts, and to which the model does not clearly add."""
+        means = self.headline.table("shortcuts", scheme=self.headline.scheme, cohort="")
+        return means[(means["alone_low"] > self.headline.results.outcome.chance) & ~(means["gain_low"] > 0)]
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """The finding for each column of the sheet. Those that decided the answer come first."""
+        table = self.headline.table("confounders")
+        table = table.assign(decisive=table["column"].isin(self.headline.verdict["confounders"]))
+        return table.sort_values(["decisive", "p_follows_outcome"], ascending=[False, True], kind="stable")
+
+    @cached_property
+    def repeats(self) -> pd.DataFrame:
+        """Each pair once, from the profile in which it is closest; those whose labels `differ` come first."""
+        pairs = self.headline.results.table("near_duplicates").sort_values("relative_distance", kind="stable")
+        pairs = pairs.drop_duplicates(["sample_a", "sample_b"])
+        labelled = (pairs["condition_a"] != "") & (pairs["condition_b"] != "")
+        # A number may well change between two samples of one person.
+        differ = labelled & (pairs["condition_a"] != pairs["condition_b"]) & self.headline.results.outcome.has_classes
+        return pairs.assign(differ=differ).sort_values("differ", ascending=False, kind="stable")

@@ -1,0 +1,160 @@
+// The search for a feature. Its figures are drawn from the tables that travel inside the page.
+
+const MOST_MATCHES = 8;
+const Z = 1.96; // standard errors on each side of a 95% interval
+
+const value = (cell) => (cell === "" || cell === undefined ? NaN : Number(cell));
+const rounded = (number, digits = 2) => withMinus(Number(number.toPrecision(digits)));
+const share = (number) => `${(100 * number).toLocaleString("en", { maximumSignificantDigits: 2 })}%`;
+const colourOf = (number) => (number > 0 ? HIGH : LOW);
+const nameOf = (profile, at) => profile.names[at] ?? profile.features[at];
+const rowsOf = async (file, feature) => (await readTable(file)).filter((row) => row.feature === feature);
+
+// A heading before each run of rows that share one.
+const withHeadings = (rows) =>
+  rows.flatMap((row, at) => (row.under && row.under !== rows[at - 1]?.under ? [{ heading: row.under }, row] : [row]));
+
+function figureOf(plot, caption, name, file) {
+  const link = (text, href, dataset) => {
+    const made = Object.assign(element("a", "file", text), { href });
+    Object.assign(made.dataset, dataset);
+    return made;
+  };
+  const images = ["svg", "png"].flatMap((format) => [link(format.toUpperCase(), `${name}.${format}`, { image: format }), " "]);
+  const downloads = element("span", "downloads", ...images, link("data", file, { file }));
+  return element("figure", "", plot, element("figcaption", "", `${caption} `, downloads));
+}
+
+function stepName(step) {
+  const [low, high] = [value(step.low_share), value(step.high_share)];
+  if (!low) return !high ? "absent" : high < 1 ? `below ${share(high)}` : "present";
+  return high < 1 ? `${share(low)} to ${share(high)}` : `${share(low)} or more`;
+}
+
+async function showShapes(index, profile, feature) {
+  const [figures, sentences, without] = [[], [], []];
+  for (const [model, file] of Object.entries(profile.terms)) {
+    const rows = (await rowsOf(file, feature)).filter((row) => row.block === profile.name);
+    if (!rows.length) without.push(model);
+    else if (!("contribution" in rows[0])) {
+      const places = rows.map((row) => `the ${row.side} of ${row.term}${row.class && ` for ${row.class}`}`);
+      sentences.push(`In the ${model} it is in ${places.join(" and ")}.`);
+    } else {
+      const steps = rows.map((row) => {
+        const size = value(row.contribution);
+        return { under: row.class, name: stepName(row), value: size, colour: colourOf(size), note: rounded(size) };
+      });
+      const plot = plotRows(`Shape: ${model}`, withHeadings(steps), `Added to the ${index.score}`, { bars: true });
+      const caption = "What the saved model adds to a sample's score, by this feature's share of the sample.";
+      figures.push(figureOf(plot, caption, "shape", file));
+    }
+  }
+  if (without.length) sentences.push(`It is not used by the ${without.join(", nor by the ")}.`);
+  const [first, ...others] = figures;
+  const fold = others.length ? [element("details", "", element("summary", "", "Its shape in other models"), ...others)] : [];
+  return [first ?? "", ...fold, element("p", "fine", sentences.join(" "))];
+}
+
+async function showAbundance(index, profile, feature) {
+  const cells = await rowsOf(profile.abundances, feature);
+  if (!cells.length) return [element("p", "fine", "In a profile this wide, only the leading features have their abundances listed.")];
+  const rows = cells.map((cell) => {
+    const [low, middle, high] = [cell.q25, cell.median, cell.q75].map((each) => Math.log10(value(each)));
+    const place = index.groups.indexOf(cell.group);
+    const colour = place === 0 ? LOW : place === index.groups.length - 1 ? HIGH : "#b8860b";
+    const note = `${Math.round(100 * cell.prevalence)}%`;
+    return { under: cell.cohort, name: `${clip(cell.group, 18)} (${cell.samples})`, value: middle, low, high, colour, note };
+  });
+  const scale = { left: 108, tickLabel: (power) => share(10 ** power), leastStep: 1 };
+  const plot = plotRows("Abundance by cohort and class", withHeadings(rows), "Share of the sample, where it is found", scale);
+  const caption = "The median and quartiles in the samples that have it. On the right, the share of samples that do.";
+  return [figureOf(plot, caption, "abundance", profile.abundances)];
+}
+
+function showChanges(index, profile, tests) {
+  const rows = tests.flatMap((test) => {
+    const cohorts = Object.keys(test).filter((title) => title.startsWith("standard_error:"));
+    const own = cohorts.map((title) => {
+      const name = title.slice(title.indexOf(":") + 1);
+      const [change, reach] = [value(test[`log2_fold_change:${name}`]), Z * value(test[title])];
+      return { name, value: change, low: change - reach, high: change + reach, colour: colourOf(change) };
+    });
+    const [change, low, high] = ["", "_low", "_high"].map((end) => value(test[`log2_fold_change${end}`]));
+    const all = { name: "all cohorts", value: change, low, high, colour: INK };
+    return [...(own.length > 1 ? own : []), all].map((row) => {
+      return { ...row, under: test.class, note: Number.isFinite(row.value) ? withMinus(row.value.toFixed(1)) : "" };
+    });
+  });
+  const plot = plotRows("Association in each cohort", withHeadings(rows), "log₂ fold change", { zero: true });
+  return [figureOf(plot, `Fold changes, ${index.change}, with 95% intervals.`, "association", profile.associations)];
+}
+
+function describeTest(index, test) {
+  const [q, metric] = [value(test.q_value), value(test[index.metric[0]])];
+  if (Number.isNaN(q)) return "It could not be tested, since it does not vary within any cohort.";
+  const [low, high] = index.poles[test.class];
+  const towards = metric > index.chance ? high : test.class ? `${low}, not ${high}` : low;
+  const finding = q <= index.alpha ? `More of it points to ${towards}` : `It is not clearly associated with ${test.class || index.subject}`;
+  return `${finding} (q = ${q < 1e-3 ? q.toExponential(1) : rounded(q)}; by itself, ${index.metric[1]} ${withMinus(metric.toFixed(2))}).`;
+}
+
+function describeGist(profile, at) {
+  const [change, q] = [profile.changes[at], profile.qValues[at]];
+  const gist = q === null ? "It could not be tested." : `Its log₂ fold change is ${withMinus(change / 10)}, and q is about ${q / 100}.`;
+  return `${gist} It is not among the leading features, so its row for each cohort is only in results/${profile.associations}.`;
+}
+
+async function showFeature(index, profile, at) {
+  const [feature, view] = [profile.features[at], byId("feature")];
+  const asked = (view.asked = Symbol());
+  const tests = await rowsOf(profile.associations, feature);
+  const [shapes, abundance] = await Promise.all([showShapes(index, profile, feature), showAbundance(index, profile, feature)]);
+  if (view.asked !== asked) return; // another was picked meanwhile
+  view.querySelector("h3").textContent = nameOf(profile, at);
+  view.querySelector(".lineage").textContent = `${profile.name}: ${feature.replaceAll("|", " | ")}`;
+  byId("feature-test").textContent = tests.length ? tests.map((test) => describeTest(index, test)).join(" ") : describeGist(profile, at);
+  byId("feature-shape").replaceChildren(...shapes);
+  byId("feature-abundance").replaceChildren(...abundance);
+  byId("feature-changes").replaceChildren(...(tests.length ? showChanges(index, profile, tests) : []));
+  view.hidden = false;
+}
+
+// Every word must be in the name or the ID. An exact name comes first, then other names, then lineages that hold the words.
+function findFeatures(index, query) {
+  const wanted = query.toLowerCase().replaceAll("_", " ").trim();
+  const words = wanted.split(/\s+/);
+  const tiers = [[], [], []];
+  for (const profile of wanted ? index.profiles : []) {
+    const plain = (text) => text.toLowerCase().replaceAll("_", " ");
+    profile.plain ??= profile.features.map((feature, at) => [plain(nameOf(profile, at)), plain(feature)]);
+    profile.plain.forEach(([name, id], at) => {
+      if (!words.every((word) => name.includes(word) || id.includes(word))) return;
+      tiers[name === wanted || id === wanted ? 0 : words.every((word) => name.includes(word)) ? 1 : 2].push([profile, at]);
+    });
+  }
+  return tiers.flat();
+}
+
+byId("feature-search").addEventListener("input", async ({ target }) => {
+  const index = await unpack(byId("lookup"));
+  const found = findFeatures(index, target.value);
+  const buttons = found.slice(0, MOST_MATCHES).map(([profile, at]) => {
+    const button = element("button", "", clip(nameOf(profile, at), 60));
+    button.addEventListener("click", () => showFeature(index, profile, at));
+    return button;
+  });
+  const more = found.length - buttons.length;
+  const rest = more ? `and ${more.toLocaleString("en")} more` : found.length || !target.value.trim() ? "" : "No feature matches.";
+  byId("feature-matches").replaceChildren(...buttons, element("span", "fine", rest));
+  if (found.length) showFeature(index, ...found[0]);
+  else Object.assign(byId("feature"), { hidden: true, asked: null });
+});
+
+addEventListener("click", async ({ target }) => {
+  const link = target.closest("a.feature");
+  if (!link) return;
+  const index = await unpack(byId("lookup"));
+  const holders = index.profiles.filter((each) => each.features.includes(link.title));
+  const profile = holders.find((each) => each.name === link.dataset.profile) ?? holders[0];
+  if (profile) showFeature(index, profile, profile.features.indexOf(link.title));
+});
