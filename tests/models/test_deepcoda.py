@@ -15,7 +15,7 @@ from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.demo.subtypes import simulate_subtypes
 from glassbiome.errors import UserError
-from glassbiome.models.contrasts import fitting, network
+from glassbiome.models.contrasts import fitting, network, personal
 from glassbiome.models.contrasts.cohorts import WithinCohorts
 from glassbiome.models.contrasts.parts import prepare_parts
 from glassbiome.models.contrasts.ridge import Ridge
@@ -103,8 +103,8 @@ def test_a_case_has_a_higher_weight_for_its_own_subtypes_contrast(model, subtype
     assert subtypes.share_matched(model.contrasts_, model.weights(new)) > 0.8
     assert model.weights(new).corr().iloc[0, 1] < 0.5
     fixed = fitted(subtypes, self_explain=False)
-    personal, linear = (roc_auc_score(subtypes.cases[NEW], each.decision_function(new)) for each in (model, fixed))
-    assert personal > linear + 0.01
+    own, linear = (roc_auc_score(subtypes.cases[NEW], each.decision_function(new)) for each in (model, fixed))
+    assert own > linear + 0.01
 
 
 def test_subtypes_are_found_when_the_cases_are_the_first_class(subtypes):
@@ -306,7 +306,7 @@ def test_count_methods_refuse_proportions(data):
 def test_a_fit_uses_one_thread_and_leaves_the_callers_settings(subtypes, monkeypatch):
     def threads():
         return torch.get_num_threads(), {
-            pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+            each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"
         }
 
     seen, step, before = [], network.Adam.step, torch.get_num_threads()
@@ -315,18 +315,41 @@ def test_a_fit_uses_one_thread_and_leaves_the_callers_settings(subtypes, monkeyp
     try:
         torch.set_num_threads(2)
         with threadpool_limits(2, "blas"), torch.no_grad():
-            fitted(subtypes, epochs=1)
+            fitted(subtypes, start="glorot", epochs=1)
             assert seen == [(1, {1})] and threads() == (2, {2})
     finally:
         torch.set_num_threads(before)
 
 
-def test_a_model_with_fixed_weights_is_fitted_without_torch():
+def test_the_default_model_is_fitted_without_torch():
     program = (
-        "import sys, numpy; from glassbiome.models.deepcoda import DeepCoDA;"
-        "DeepCoDA().fit(numpy.random.default_rng(0).random((20, 5)), [0, 1] * 10); sys.exit('torch' in sys.modules)"
+        "import sys; from glassbiome.models.deepcoda import DeepCoDA; from glassbiome.demo import subtypes;"
+        "study = subtypes.simulate_subtypes(400); assert DeepCoDA().fit(study.counts, study.cases).personal_weights_;"
+        "assert 'torch' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("link", "loss"), [("logit", "cross_entropy"), ("logit", "squared_error"), ("identity", "cross_entropy")]
+)
+def test_the_written_gradient_is_that_of_torch(link, loss):
+    rng = np.random.default_rng(0)
+    layers = personal.Layers(*(rng.normal(0, 0.5, (2, *s)) for s in [(4, 3), (4, 1), (3, 4), (3, 1), (1, 1)]))
+    rows = personal.Rows(rng.normal(size=(2, 3, 9)), *rng.random((3, 2, 1, 9)))
+    tensors = {name: torch.tensor(array, requires_grad=True) for name, array in layers._asdict().items()}
+    batch = network.Batch(*map(torch.tensor, rows))
+    scores = (network.personal_weights(tensors, batch.inputs) * batch.inputs).sum(1, keepdim=True)
+    batch.misfit(scores + tensors["intercept"], link, loss).backward()
+    for found, tensor in zip(personal.gradients(layers, rows, link, loss), tensors.values(), strict=True):
+        np.testing.assert_allclose(found, tensor.grad, atol=1e-10)
+
+
+@pytest.mark.parametrize("settings", [{}, {"batch_size": 64}], ids=str)
+def test_the_network_trains_alike_in_torch_and_in_numpy(subtypes, settings):
+    in_numpy, in_torch = (fitted(subtypes, **settings, device=device) for device in ("cpu", "cpu:0"))
+    new = subtypes.counts[NEW]
+    np.testing.assert_allclose(in_torch.decision_function(new), in_numpy.decision_function(new), atol=1e-2)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

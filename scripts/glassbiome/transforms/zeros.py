@@ -31,9 +31,9 @@ class ZeroReplacer:
         if method not in METHODS:
             raise UserError(f"Unknown zero replacement {method!r}; choose from {', '.join(METHODS)}.")
         seen = proportions > 0
-        if (seen.sum(axis=0) < (2 if method == "gbm" else 1)).any():
+        if not (seen.sum(axis=0) > 1 if method == "gbm" else seen.any(axis=0)).all():
             raise UserError(f"A part is seen in too few samples for {method} zero replacement; remove it.")
-        limits = np.where(seen, proportions, np.inf).min(axis=0).astype(np.float64)
+        limits = (proportions + ~seen).min(axis=0).astype(np.float64)  # a zero becomes 1, which no proportion exceeds
         counts = totals @ proportions if method == "gbm" else np.zeros(0)
         return cls(method, limits, counts, float(totals.sum()))
 

@@ -1,5 +1,6 @@
 """A DeepCoDA model while it is being fitted, and its conversion to the form that is scored and saved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +57,15 @@ class Draft:
         slopes = weights.astype(np.float32) @ self.coefficients[:, used].astype(np.float32)
         relevance = shares @ np.abs(slopes * (logs - shares @ logs))
         return Fit(model, self.parts.columns[used], relevance, np.sign(shares @ slopes))
+
+
+def pad(arrays: Sequence[np.ndarray], shape: tuple[int, int] | None = None) -> np.ndarray:
+    """One matrix or row for each model, as one array of single precision, padded with zeros to `shape`."""
+    matrices = [np.atleast_2d(array) for array in arrays]
+    stacked = np.zeros((len(matrices), *(shape or matrices[0].shape)), np.float32)
+    for padded, matrix in zip(stacked, matrices, strict=True):
+        padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+    return stacked
 
 
 def no_contrasts(parts: Parts) -> Fit:

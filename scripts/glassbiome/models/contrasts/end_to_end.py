@@ -13,7 +13,6 @@ from glassbiome.models.contrasts.network import Adam, Batch, Parameters, persona
 from glassbiome.models.contrasts.parts import Parts
 from glassbiome.models.contrasts.settings import Settings
 
-_BETAS = (0.9, 0.999)  # Keras's defaults
 _PRUNING = np.linspace(0.2, 0.7, 4)  # when parts are dropped, as shares of the epochs
 
 
@@ -70,7 +69,7 @@ class _Networks:
         """Minimise the penalised loss with Adam, pruning on the way."""
         settings = self._settings
         trained = [tensor for name, tensor in self._parameters.items() if settings.self_explain or name != "gain"]
-        optimiser = Adam(trained, settings.learning_rate, _BETAS)
+        optimiser = Adam(trained, settings.learning_rate)
         pruning = {int(share * settings.epochs): step / len(_PRUNING) for step, share in enumerate(_PRUNING, 1)}
         for epoch in range(settings.epochs):
             if settings.max_parts and epoch in pruning:

@@ -1,6 +1,8 @@
 """From training sets without zeros to fitted models. Networks of one shape are trained together.
 
-torch is imported only when a network is to be trained, since that takes longer than hundreds of linear fits.
+The linear start screens (`parts`), fits and groups the contrasts (`ridge`, `grouping`), tests and calibrates them
+(`linear`), and trains the network (`personal`). The random start is `end_to_end`. torch is imported only for that or
+for a GPU, since importing it takes as long as hundreds of fits.
 """
 
 from collections import defaultdict
@@ -15,6 +17,7 @@ from glassbiome.models.contrasts.cohorts import WithinCohorts
 from glassbiome.models.contrasts.drafts import Draft, no_contrasts
 from glassbiome.models.contrasts.linear import start_linear
 from glassbiome.models.contrasts.parts import Parts
+from glassbiome.models.contrasts.personal import train_weights
 from glassbiome.models.contrasts.settings import Settings
 
 Item = TypeVar("Item")
@@ -65,11 +68,7 @@ def _from_linear_start(sets: Sets, settings: Settings) -> dict[int, Draft]:
     starts = {at: start_linear(parts, cohorts, settings) for at, (parts, cohorts) in sets.items()}
     drafts = {at: start.draft for at, start in starts.items()}
     shapes = {at: start.values.T.shape for at, start in starts.items() if start.needs_network}
-    if shapes:
-        from glassbiome.models.contrasts.personal import train_weights
-
-        drafts |= _in_batches(train_weights, starts, shapes, settings)
-    return drafts
+    return drafts | _in_batches(train_weights, starts, shapes, settings)
 
 
 def _from_random_start(sets: Sets, settings: Settings) -> dict[int, Draft]:

@@ -4,10 +4,9 @@ from functools import cached_property
 from math import ceil
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+from scipy.cluster.hierarchy import linkage
 
-from glassbiome.models.contrasts.heterogeneity import are_subtypes
+from glassbiome.models.contrasts.heterogeneity import are_subtypes, weights_differ
 from glassbiome.models.contrasts.ridge import Contrasts, Ridge
 
 MOST_CORRELATED = 0.8  # two contrasts that correlate more say the same thing
@@ -15,20 +14,24 @@ _LARGEST_SIDE = 0.7  # of a contrast's places; the rest are kept for the other s
 
 
 def choose_contrasts(ridge: Ridge) -> Contrasts:
-    """One contrast, or one for each subtype; or as many as the informative parts need, if those explain more."""
+    """As many contrasts as the informative parts need, unless one explains as much; and then more for subtypes."""
     settings, grouping = ridge.settings, _Grouping(ridge)
     most = min(settings.n_contrasts, len(grouping.informative) // 2)
-    count, few = 1, ridge.fit(grouping.groups(1))
-    while count < most:
-        split = ridge.fit(grouping.groups(count + 1))
+    count, contrasts = 1, ridge.fit(grouping.groups(1))
+    for needed in range(min(ceil(len(grouping.informative) / grouping.places), most), 1, -1):
+        several = ridge.fit(grouping.groups(needed))
+        if not _repeat_each_other(several):
+            if _explained(several, ridge) > _explained(contrasts, ridge):
+                count, contrasts = needed, several
+            break
+    if 1 < count < most and not weights_differ(contrasts.values, ridge.cohorts, settings.significance):
+        return contrasts
+    for finer in range(count + 1, most + 1):
+        split = ridge.fit(grouping.groups(finer))
         if _repeat_each_other(split) or not are_subtypes(split.values, ridge.cohorts, settings.significance):
             break
-        count, few = count + 1, split
-    for needed in range(min(ceil(len(grouping.informative) / grouping.places), most), count, -1):
-        many = ridge.fit(grouping.groups(needed))
-        if not _repeat_each_other(many):
-            return few if _explained(few, ridge) >= _explained(many, ridge) else many
-    return few
+        contrasts = split
+    return contrasts
 
 
 def _explained(contrasts: Contrasts, ridge: Ridge) -> float:
@@ -90,7 +93,12 @@ class _Grouping:
         """Informative parts x clusters: for each part, the clusters in order of its correlation with their scores."""
         if count == 1:
             return np.zeros((len(self.informative), 1), int)
-        clusters = np.eye(count)[fcluster(self._tree, count, "maxclust") - 1] * self._importance[self.informative, None]
+        members = {part: [part] for part in range(len(self.informative))}
+        for merged, (left, right) in enumerate(self._merges[: len(members) - count], len(members)):
+            members[merged] = members.pop(left) + members.pop(right)
+        clusters = np.zeros((len(self.informative), count))
+        for cluster, parts in enumerate(members.values()):
+            clusters[parts, cluster] = self._importance[self.informative[parts]]
         covariances = self._correlations @ clusters
         variances = np.abs(clusters * covariances).sum(axis=0)
         return np.argsort(-covariances / np.sqrt(variances + 1e-300), axis=1, kind="stable")
@@ -108,5 +116,7 @@ class _Grouping:
         return covariance * np.outer(scales, scales)
 
     @cached_property
-    def _tree(self) -> np.ndarray:
-        return linkage(np.sqrt(np.maximum(1 - squareform(self._correlations, checks=False), 0)), "ward")
+    def _merges(self) -> list[list[int]]:
+        """The two clusters that each step of Ward's method joins, numbered as in SciPy's `linkage`."""
+        pairs = self._correlations[~np.tri(len(self.informative), dtype=bool)]
+        return linkage(np.sqrt(np.maximum(1 - pairs, 0)), "ward")[:, :2].astype(int).tolist()

@@ -18,7 +18,7 @@ _SLOPE_PENALTY = 0.25  # a prior of 2 log-odds for each standard deviation, for 
 
 @dataclass(frozen=True)
 class LinearStart:
-    """Fixed weights as they best fit the training rows, for contrasts of standard deviation 1."""
+    """Contrasts of standard deviation 1 with fixed weights, and what a network needs in order to refine those."""
 
     draft: Draft
     needs_network: bool
@@ -29,26 +29,29 @@ class LinearStart:
 
 
 def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> LinearStart:
-    """Fit the contrasts, strongest first, and measure how much their sum must shrink to suit new samples."""
+    """Fit the contrasts, strongest first, and scale their sum to what new samples are expected to show."""
     ridge = Ridge(parts, cohorts, settings)
     contrasts = choose_contrasts(ridge)
     score = contrasts.values.sum(axis=1)
     within, outcome, scale = cohorts.centre(score), cohorts.standardised, parts.training.outcome.scale
-    slope, intercept = _regress(within, ridge)
     replicated = ridge.replicated(contrasts)
     luck = (1 - replicated) * (cohorts.shares @ (within * outcome))
-    shrinkage = _regress(within - luck * outcome, ridge)[0] / slope if slope > 0 else 1.0
+    slope, intercept = _regress(within - luck * outcome, ridge)
 
     sizes = contrasts.values.std(axis=0) + 1e-12
     order = np.argsort(-sizes, kind="stable")
     coefficients, values = (contrasts.coefficients / sizes)[:, order], (contrasts.values / sizes)[:, order]
-    weights, interaction = sizes[order] * slope / scale, 0.0
+    weights, interaction, shrinkage = sizes[order] * slope / scale, 0.0, 1.0
     needs_network = settings.self_explain and weights_differ(values, cohorts, settings.significance)
-    if settings.self_explain and not needs_network and (widened := with_interaction(ridge, contrasts)) is not None:
+    if needs_network and slope > 0:  # the network learns from the training rows as they are, and is shrunk afterwards
+        calibrated, (slope, intercept) = slope, _regress(within, ridge)
+        shrinkage = calibrated / slope
+        weights /= shrinkage
+    elif settings.self_explain and (widened := with_interaction(ridge, contrasts)) is not None:
         coefficients, values = widened, ridge.values(widened)
-        weights = np.linalg.lstsq(values, score * slope * shrinkage / scale)[0]
+        weights = np.linalg.lstsq(values, score * slope / scale)[0]
         interaction = _regress(cohorts.centre(values[:, -2] * values[:, -1]), ridge)[0] / scale
-        needs_network, shrinkage, replicated = True, 1.0, 1.0  # the product is far beyond luck; the rest is shrunk
+        needs_network, replicated = True, 1.0  # the product is far beyond luck
 
     count = len(weights)
     draft = Draft(
@@ -62,7 +65,7 @@ def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> Li
 def _regress(score: np.ndarray, ridge: Ridge) -> tuple[float, float]:
     """The slope and intercept of the outcome on a score that is centred within cohorts."""
     cohorts, penalties = ridge.cohorts, np.array([_SLOPE_PENALTY * ridge.parts.repeats, 1e-6])
-    spread, baseline = score.std() or 1.0, cohorts.outcome.baseline(cohorts.weights)
+    spread, baseline = np.sqrt(score @ score / len(score)) or 1.0, cohorts.outcome.baseline(cohorts.weights)
     design = np.column_stack([score / spread, np.ones(len(score))])
     slope, intercept = cohorts.outcome.regress(design, cohorts.weights, penalties, baseline)
     return slope / spread, baseline + intercept

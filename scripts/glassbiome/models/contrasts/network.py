@@ -1,4 +1,4 @@
-"""The self-explanation network in torch, for many models at once.
+"""The pieces in torch that the authors' way to train is made of, for many models at once.
 
 Tensors are models x ... x samples. The loss is a sum over models and Adam works element by element, so no model is
 affected by the others in its batch.
@@ -16,6 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.adam import adam  # the functional form; the class imports the compiler, which takes seconds
 
 from glassbiome.errors import UserError
+from glassbiome.models.contrasts.drafts import pad
 from glassbiome.models.contrasts.settings import Settings
 
 Parameters = dict[str, Tensor]
@@ -56,12 +57,7 @@ class Batch:
 
 
 def stack(arrays: Sequence[np.ndarray], device: torch.device, shape: tuple[int, int] | None = None) -> Tensor:
-    """One matrix or row for each model, as one tensor, padded with zeros to `shape`."""
-    matrices = [np.atleast_2d(array) for array in arrays]
-    stacked = np.zeros((len(matrices), *(shape or matrices[0].shape)), np.float32)
-    for padded, matrix in zip(stacked, matrices, strict=True):
-        padded[: matrix.shape[0], : matrix.shape[1]] = matrix
-    return torch.from_numpy(stacked).to(device)
+    return torch.from_numpy(pad(arrays, shape)).to(device)
 
 
 def personal_weights(parameters: Parameters, values: Tensor) -> Tensor:
@@ -73,21 +69,21 @@ def personal_weights(parameters: Parameters, values: Tensor) -> Tensor:
 
 
 class Adam:
-    """Adam's steps on the given parameters, which are changed in place."""
+    """Adam's steps, with Keras's defaults, on the given parameters, which are changed in place."""
 
-    def __init__(self, parameters: Sequence[Tensor], rate: float, betas: tuple[float, float]) -> None:
+    def __init__(self, parameters: Sequence[Tensor], rate: float) -> None:
         self._parameters = [tensor.requires_grad_() for tensor in parameters if tensor.numel()]
         self._means = [torch.zeros_like(tensor) for tensor in self._parameters]
         self._squares = [torch.zeros_like(tensor) for tensor in self._parameters]
         self._counts = [tensor.new_zeros(()) for tensor in self._parameters]
-        self._rate, self._betas = rate, betas
+        self._rate = rate
 
     def step(self, loss: Tensor) -> None:
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self._parameters)]
         with torch.no_grad():
             adam(
                 self._parameters, gradients, self._means, self._squares, [], self._counts, fused=True, amsgrad=False,
-                lr=self._rate, beta1=self._betas[0], beta2=self._betas[1], weight_decay=0, eps=1e-7, maximize=False,
+                lr=self._rate, beta1=0.9, beta2=0.999, weight_decay=0, eps=1e-7, maximize=False,
             )  # fmt: skip
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dpotrf, dpotrs  # Cholesky, without wrappers that take longer than it does
 
 from glassbiome.models.contrasts.cohorts import WithinCohorts
 from glassbiome.models.contrasts.parts import Parts
@@ -55,7 +55,8 @@ class Ridge:
         # Halfway to standardised logs: a part that hardly varies in training must not get a huge coefficient.
         # The spread includes that between cohorts, since a part that shifts with the cohort would shift the scores.
         overall = np.sqrt(np.einsum("i,ij,ij->j", cohorts.shares.astype(np.float32), self.logs, self.logs)) + 1e-3
-        self._penalties = overall * overall.mean() * (settings.ridge + 8 * settings.l2 / parts.samples) + 1e-6
+        strength = max(settings.ridge + 8 * settings.l2 / parts.samples, 1e-3)  # the least that outweighs rounding
+        self._penalties = overall * overall.mean() * strength
 
     def fit(self, groups: Sequence[np.ndarray]) -> Contrasts:
         """One contrast on each group of parts. No part is in two groups."""
@@ -102,13 +103,13 @@ class Ridge:
         if anchor:  # a contrast that must predict alone takes no account of the other contrasts' parts
             matrix *= 1 - anchor + anchor * count * (members @ members.T)
         matrix.flat[:: len(used) + 1] += self._penalties[used]
-        factor = cho_factor(matrix.T, overwrite_a=True, check_finite=False)
-        corrections = cho_solve(factor, members, check_finite=False)
+        factor = dpotrf(matrix.T, overwrite_a=True, clean=False)[0]
+        corrections = dpotrs(factor, members)[0]
         slack = 0 if softness is None else 1 / max(8 * softness, 1e-12)
         multipliers = np.linalg.solve(members.T @ corrections + slack * np.eye(count), members.T)
 
         def solve(associations: np.ndarray) -> np.ndarray:
-            free = cho_solve(factor, associations, check_finite=False)
+            free = dpotrs(factor, associations)[0]
             return free - corrections @ (multipliers @ free)
 
         return solve

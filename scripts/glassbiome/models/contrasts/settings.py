@@ -24,7 +24,7 @@ class Settings:
     head_l2 : the penalty on the network, which more samples overrule.
     loss : what the network minimises for classes, "cross_entropy" or "squared_error".
     epochs, batch_size, learning_rate : Adam's schedule for the network (batch_size None: all rows at each step).
-    device : where the network trains. "auto" takes a GPU if there is one; or any torch device.
+    device : where the network trains: any torch device, or "auto", which takes a GPU only for the "glorot" start.
     memory_mb : about how much the models that train together may take.
     """
 
