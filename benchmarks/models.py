@@ -39,8 +39,8 @@ def beside_the_published_ebm(models: list[str]) -> None:
     data, rows = next(cohort_sets()), {}
     recipes = {"ebm": build("ebm")} | {f"ebm_paper, {bins} bins": build("ebm_paper", bins=bins) for bins in (2, 20)}
     for name, recipe in recipes.items():
-        outcome = evaluate(recipe, data)
-        rows[name] = {"AUROC": np.mean(outcome.aurocs), "ms": 1000 * outcome.seconds}
+        runs = [evaluate(recipe, data) for _ in range(20 if name == "ebm" else 1)]  # one is too short to time
+        rows[name] = {"AUROC": np.mean(runs[0].aurocs), "ms": 1000 * np.mean([run.seconds for run in runs])}
         rows[name]["times ebm's"] = rows[name]["ms"] / rows["ebm"]["ms"]
     show(f"The published recipe in interpret, on {data.name}", rows)
 

@@ -123,9 +123,9 @@ properties:
             description: Give absence its own bin, and take the quantiles among carriers. True by default.
             type: boolean
           monotone: {description: Let each shape only rise or only fall. False by default., type: boolean}
-          rounds: {description: "Rounds of boosting. 6 by default, or 3 in interpret's booster.", type: integer, minimum: 1}
+          rounds: {description: "Rounds of boosting. 4 by default, or 3 in interpret's booster.", type: integer, minimum: 1}
           learning_rate:
-            description: The size of each round's step. 0.03 by default, or 0.08 in interpret's booster.
+            description: The size of each round's step. 0.045 by default, or 0.08 in interpret's booster.
             type: number
             exclusiveMinimum: 0
           folds:
