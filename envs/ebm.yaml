@@ -11,3 +11,4 @@ dependencies:
       - pandas==3.1.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - threadpoolctl==3.8.0

@@ -15,12 +15,13 @@ from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.data.training import Training
 from glassbiome.demo.subtypes import simulate_subtypes
 from glassbiome.errors import UserError
-from glassbiome.models.contrasts import fitting, network, personal
+from glassbiome.models.contrasts import network, personal
 from glassbiome.models.contrasts.cohorts import WithinCohorts
 from glassbiome.models.contrasts.parts import prepare_parts
 from glassbiome.models.contrasts.ridge import Ridge
 from glassbiome.models.deepcoda import DeepCoDA, DeepCoDARegressor
 from glassbiome.models.names import PRESETS
+from glassbiome.models.threads import _thread_pools
 
 PAPER = PRESETS["deepcoda_paper"].settings
 OLD, NEW = slice(400), slice(400, None)
@@ -311,7 +312,7 @@ def test_a_fit_uses_one_thread_and_leaves_the_callers_settings(subtypes, monkeyp
 
     seen, step, before = [], network.Adam.step, torch.get_num_threads()
     monkeypatch.setattr(network.Adam, "step", lambda *given: seen.append(threads()) or step(*given))
-    fitting._thread_pools.cache_clear()
+    _thread_pools.cache_clear()
     try:
         torch.set_num_threads(2)
         with threadpool_limits(2, "blas"), torch.no_grad():

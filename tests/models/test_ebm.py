@@ -11,12 +11,15 @@ from scipy.stats import spearmanr
 from sklearn.feature_selection import SelectFdr
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from glassbiome.demo.tables import simulate_table
 from glassbiome.errors import UserError
+from glassbiome.models import ebm
 from glassbiome.models.ebm import EBM, EBMRegressor
 from glassbiome.models.names import PRESETS
 from glassbiome.models.shapes import candidates
+from glassbiome.models.threads import _thread_pools
 from glassbiome.tables.importing import read_table
 from glassbiome.tables.tsv import read_tsv
 
@@ -156,6 +159,18 @@ def test_the_default_never_imports_interpret():
     code = "import sys, glassbiome.models.ebm as m; m.EBM(3).fit([[1, 2], [2, 1]] * 9, [0, 1] * 9); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "glassbiome.models.shapes.boosting" in modules and "interpret" not in modules
+
+
+def test_a_fit_uses_one_thread_and_leaves_the_callers_setting(data, monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen, boost = [], ebm.boost
+    monkeypatch.setattr(ebm, "boost", lambda *args: seen.append(threads()) or boost(*args))
+    _thread_pools.cache_clear()
+    with threadpool_limits(2, "blas"):
+        EBM().fit(*data[:2])
+        assert seen == [{1}] and threads() == {2}
 
 
 class TestSettings:

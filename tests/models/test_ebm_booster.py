@@ -19,7 +19,7 @@ def problem(kind, strength):
     latent = strength * (steps[:, 0] - steps[:, 1] + 2 * (steps[:, 2] == 1)) + rng.logistic(size=SAMPLES)
     outcome = two_classes(latent > 0) if kind == "classes" else Number(latent, ("a number",))
     rows = np.arange(SAMPLES)
-    bags = Bags(Training(rows, outcome, 0 * rows, rows, rng.random(SAMPLES) + 0.5), 2, True, seed=0)
+    bags = Bags(Training(rows, outcome, 0 * rows, rows, rng.random(SAMPLES) + 0.5), rows % 2, 2, by_cohort=True)
     return Stumps(steps.astype(np.float32), np.tile(np.arange(CUTS) + 0.5, (TERMS, 1))), bags
 
 

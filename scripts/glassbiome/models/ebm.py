@@ -16,13 +16,14 @@ from glassbiome.models.estimator import Classifier, Regressor, sample_index
 from glassbiome.models.glass_box import GlassBox, Samples
 from glassbiome.models.names import paper_bins
 from glassbiome.models.shapes import candidates
-from glassbiome.models.shapes.bags import Bags
+from glassbiome.models.shapes.bags import Bags, draw_folds
 from glassbiome.models.shapes.boosting import boost, stump_rates, stump_variances
 from glassbiome.models.shapes.model import ShapeModel
 from glassbiome.models.shapes.panel import reduce_to_panel
 from glassbiome.models.shapes.shapes import ShapeFit, Shapes
 from glassbiome.models.shapes.stumps import Stumps
 from glassbiome.models.shapes.tables import points_tables, shape_table
+from glassbiome.models.threads import on_one_thread
 from glassbiome.tables.lineages import RANKS
 from glassbiome.tables.profiles import profile_kind
 from glassbiome.transforms.bins import graded_cuts, quantile_cuts
@@ -101,17 +102,22 @@ class EBMLearner(GlassBox):
     def fit_sizes(
         self, table: Abundances, trainings: Sequence[Training], sizes: Sequence[int | None]
     ) -> Iterator[list[Fit]]:
-        """For each training set, a panel of each size from one round of boosting. None is the full model."""
+        """For each training set, a panel of each size from the same boosting. None is the full model."""
         self._check_settings()
+        return on_one_thread(self._fit_sizes(table, trainings, sizes))
+
+    def _fit_sizes(
+        self, table: Abundances, trainings: Sequence[Training], sizes: Sequence[int | None]
+    ) -> Iterator[list[Fit]]:
         terms = self.terms(table)
         bins = paper_bins(profile_kind(table.features)) if self.bins == "paper" else int(self.bins)
-        every_bags = [Bags(training, self.folds, self.by_cohort, self.random_state) for training in trainings]
+        folds = [draw_folds(training, self.folds, self.random_state) for training in trainings]
         screens_bags = not self._uses_interpret and (self.fdr or len(terms.names) > candidates.WIDE)
-        folds, count = ([bags.folds for bags in every_bags], self.folds) if screens_bags else (None, 0)
-        screens = screen(terms.values, trainings, _TRANSFORMS[self.screen_scale], self.by_cohort, folds, count)
+        transform, screened_folds = _TRANSFORMS[self.screen_scale], self.folds if screens_bags else 0
+        screens = screen(terms.values, trainings, transform, self.by_cohort, folds, screened_folds)
         binned_from: list[np.ndarray] = []
-        for training, bags, screened in zip(trainings, every_bags, screens, strict=True):
-            seen = table.seen(training.rows)
+        for training, own_folds, screened in zip(trainings, folds, screens, strict=True):
+            bags, seen = Bags(training, own_folds, self.folds, self.by_cohort), table.seen(training.rows)
             screened = screened.among(terms.available(seen))
             chosen = self._candidates(screened, training)
             # The shuffles of a permutation test follow each other, and have the same samples and terms.

@@ -87,7 +87,7 @@ def screen(
 
     With u the transformed values and w the weights, z = sum w (y - mean y) u / sqrt(var), summed over cohorts, where
     var is the exact variance under shuffling within cohorts. A term needs two samples that have it. `folds` gives,
-    for each training set, which of `fold_count` folds each of its rows is in.
+    for each training set, which fold each of its rows is in; the first `fold_count` folds are each left out in turn.
     """
     size = max(1, min(256, _BATCH_CELLS // (values.shape[1] * (3 + fold_count))))
     for start in range(0, len(trainings), size):

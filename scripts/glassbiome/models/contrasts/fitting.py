@@ -7,10 +7,7 @@ for a GPU, since importing it takes as long as hundreds of fits.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import TypeVar
-
-from threadpoolctl import ThreadpoolController
 
 from glassbiome.data.training import Fit
 from glassbiome.models.contrasts.cohorts import WithinCohorts
@@ -19,6 +16,7 @@ from glassbiome.models.contrasts.linear import start_linear
 from glassbiome.models.contrasts.parts import Parts
 from glassbiome.models.contrasts.personal import train_weights
 from glassbiome.models.contrasts.settings import Settings
+from glassbiome.models.threads import one_blas_thread
 
 Item = TypeVar("Item")
 Shape = tuple[int, int]
@@ -33,17 +31,11 @@ def fit_contrasts(sets: Iterable[Parts], settings: Settings) -> Iterator[Fit]:
         find_device(settings.device)
     remaining = iter(sets)
     while True:
-        # The matrices are small: threads gain nothing, and they wait on each other when other jobs hold the cores.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             fits = _fit_together(_take_what_fits(remaining, settings), settings)
         if not fits:
             return
         yield from fits
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _take_what_fits(sets: Iterator[Parts], settings: Settings) -> list[Parts]:

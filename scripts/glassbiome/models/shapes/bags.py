@@ -10,6 +10,11 @@ from glassbiome.data.training import Training
 PRIOR_SPREAD = 2.0  # of a model's scores, in log-odds or in standard deviations of a number, before any sample is seen
 
 
+def draw_folds(training: Training, count: int, seed: int) -> np.ndarray:
+    """Each row's fold. No subject is in two."""
+    return assign_folds(training.subjects, training.outcome.strata, count, np.random.default_rng(seed))
+
+
 class Bags:
     """A training set divided into folds. Arrays of samples x bags hold one column for each fold left out.
 
@@ -17,9 +22,9 @@ class Bags:
     sampling noise, but is still one population and one laboratory.
     """
 
-    def __init__(self, training: Training, count: int, by_cohort: bool, seed: int) -> None:
+    def __init__(self, training: Training, folds: np.ndarray, count: int, by_cohort: bool) -> None:
         self.outcome = outcome = training.outcome
-        self.count = count
+        self.folds, self.count = folds, count
         cohorts = np.unique(training.cohorts, return_inverse=True)[1] if by_cohort else np.zeros_like(training.rows)
         self._cohorts = cohorts
         self._members = (cohorts == np.arange(cohorts.max() + 1)[:, None]).astype(float)
@@ -32,7 +37,6 @@ class Bags:
         self.baselines = np.array([outcome.with_values(mean).baseline() for mean in means[:, None]])[cohorts]
         self._subjects = len(np.unique(training.subjects[weights > 0]))
 
-        self.folds = assign_folds(training.subjects, outcome.strata, count, np.random.default_rng(seed))
         in_bag = self.weights[:, None] * (self.folds[:, None] != np.arange(count))
         self.in_bag = divide(in_bag, in_bag.sum(axis=0))
         self._in_cohort = divide(in_bag, (self._members @ in_bag)[cohorts])

@@ -41,7 +41,7 @@ def accuracy_by_size(
         return
     sizes = sorted({*SIZES, settings["panel_size"]})
     data, measured = bootstrap.roster.dataset(inputs), []
-    for learner in sharing_learners(EBMLearner(**{**settings, "panel_size": None}), sizes):
+    for learner in sharing_learners(EBMLearner(**settings).set_params(panel_size=None), sizes):
         results = Runner("", MODEL, data, learner.fit_models, learner.term_names(inputs)).run([batch])
         metric = average(bootstrap.metric(scores) for _, scores in by_cohort(results.scores, bootstrap.roster))
         measured.append((learner.panel_size or "all", results.fits["selected"].mean(), metric))
