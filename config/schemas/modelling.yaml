@@ -76,7 +76,9 @@ properties:
     maximum: 2147483647
     default: 0
   device:
-    description: Where DeepCoDA trains. auto takes a GPU if there is one; cuda also asks the scheduler for one.
+    description: >-
+      Where DeepCoDA's network trains. auto takes a GPU, if there is one, only for deepcoda_paper; cuda also asks the
+      scheduler for one.
     enum: [auto, cpu, cuda]
     default: auto
   kegg:
