@@ -94,4 +94,5 @@ def _rows(key: Mapping[str, str], cohorts: dict[str, dict[str, Estimate]], boots
     means = {name: average(found[name] for found in cohorts.values()) for name in next(iter(cohorts.values()))}
     for cohort, found in ({"": means} | cohorts).items():
         own = {f"model_{bootstrap.roster.outcome.metric_name}": found["model"].value}
-        yield {**key, "cohort": cohort, "cohorts": 1 if cohort else len(cohorts)} | own | bootstrap.intervals(found)
+        figures = bootstrap.intervals({name: found[name] for name in _STATISTICS if name in found})
+        yield {**key, "cohort": cohort, "cohorts": 1 if cohort else len(cohorts)} | own | figures
