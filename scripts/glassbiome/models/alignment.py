@@ -27,6 +27,7 @@ class AlignedProfile(NamedTuple):
     table: Abundances
     coverage: np.ndarray  # the share of each sample on features that a training sample had; NaN if it is empty
     unknown: Sequence[str] = ()  # the features that the samples have and the model does not know
+    unlisted: Sequence[int] = ()  # the positions of the model's features that the table does not even list
     only_markers: bool = False  # is it just the model's own markers, as shares of the whole sample?
 
 
@@ -110,7 +111,8 @@ class Layout:
             )
         values[:, ~(seen | exactly)] = 0
         unknown = [name for name in names[strangers] if name not in renamed]
-        return AlignedProfile(Abundances.close(values, self.features[profile]), shares, unknown)
+        unlisted = np.setdiff1d(np.flatnonzero(~values.any(axis=0)), positions).tolist()
+        return AlignedProfile(Abundances.close(values, self.features[profile]), shares, unknown, unlisted)
 
     def of_training_table(self, inputs: Inputs, rows: np.ndarray, names: Sequence[str]) -> Aligned:
         """Some samples of the table that the model was trained on. Their tables keep all their rows."""

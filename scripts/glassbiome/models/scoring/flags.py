@@ -16,7 +16,7 @@ from glassbiome.models.scoring.summary import ColumnSummary, ProfileSummary, mea
 GOOD_COVERAGE = 0.8
 LOW_COVERAGE = 0.5
 LEAST_COVERAGE = 0.2  # below it, a score would describe a sliver of the sample
-FAR_BELOW = 7  # a sample is flagged at a seventh of the training median
+FAR_BELOW = 8  # a sample is flagged at an eighth of the training median
 FEWEST_EQUAL = 5  # so many features do not have one abundance by chance
 USUALLY_RECORDED = 0.9
 
@@ -45,7 +45,7 @@ def sample_flags(table: Abundances, rows: np.ndarray, seen: np.ndarray, summary:
     few = (features < fewest) | ((features == 1) & (summary.usual("features")[0] > 2))
     yield Flag(
         few,
-        few & (features <= max(1, fewest / 2)),
+        few & (features <= max(3, fewest / 2)),
         lambda at: f"few features: {features[at]:.0f}, where training samples have about {usual['features']:.0f}",
     )
 

@@ -27,9 +27,14 @@ WITHHELD = 0.5
 
 
 def lacking_flags(
-    table: Abundances, rows: np.ndarray, markers: Markers, summary: ProfileSummary, unknown: Sequence[str]
+    table: Abundances,
+    rows: np.ndarray,
+    markers: Markers,
+    summary: ProfileSummary,
+    unknown: Sequence[str],
+    unlisted: Sequence[int],
 ) -> Iterator[Flag]:
-    """One flag for all of `rows`, or none. `unknown` are the table's features that the model does not know."""
+    """One flag for all of `rows`, or none. `unknown` and `unlisted` are as in `AlignedProfile`."""
     if not len(rows) or not markers:
         return
     names = np.array(list(markers), object)
@@ -38,13 +43,18 @@ def lacking_flags(
         return
     shares = table.take(rows, np.flatnonzero(table.seen(rows)))
     smallest = np.where(shares > 0, shares, 1).min(axis=1)
+    missing = set(unlisted)
     renamed = likely_renamed(unknown, names[absent])
     lacking = absent & (_expected_carriers(smallest, summary) >= EXPECTED_CARRIERS)
-    cause, limit = "", FLAGGED
+    # A row of zeros says that the profiler looked for the marker, and a real cohort may well be without one.
+    zeros = np.array([not set(members) <= missing for members in markers.values()])
+    cause, limit, withheld = "", FLAGGED, WITHHELD
     if _is_filtered(shares, smallest):
         lacking, cause, limit = lacking | absent, ", and it seems to be filtered", FLAGGED_WITH_CAUSE
     elif summary.weights[suspects := np.isin(names, list(renamed))].sum() >= NOTED:
         lacking, cause, limit = lacking | suspects, ", and some seem to be renamed", NOTED
+    elif summary.weights[lacking & ~zeros].sum() < FLAGGED:
+        limit, withheld = WITHHELD, np.inf
     if (weight := summary.weights[lacking].sum()) < NOTED:
         return
     strongest = names[lacking][np.argsort(-summary.weights[lacking], kind="stable")]
@@ -56,7 +66,7 @@ def lacking_flags(
     )
     everyone = np.ones(len(rows), bool)
     text = f"lacks markers: no sample of the table has those that carry {weight:.0%} of the model's weight{cause}"
-    yield Flag(everyone & (weight >= limit), everyone & (weight >= WITHHELD), lambda at: text)
+    yield Flag(everyone & (weight >= limit), everyone & (weight >= withheld), lambda at: text)
 
 
 def _expected_carriers(smallest: np.ndarray, summary: ProfileSummary) -> np.ndarray:

@@ -76,7 +76,7 @@ def _flags(
             flags = list(sample_flags(table, rows[usable], model.seen[name], own))
             yield from ((usable, label, flag) for flag in flags)
             usable = usable[~np.any([flag.withholds for flag in flags], axis=0)]
-            for flag in lacking_flags(table, rows[usable], markers[name], own, profile.unknown):
+            for flag in lacking_flags(table, rows[usable], markers[name], own, profile.unknown, profile.unlisted):
                 yield usable, label, flag
     if summary and samples.clinical:
         usable = np.flatnonzero(filled)
