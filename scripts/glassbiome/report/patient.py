@@ -26,6 +26,7 @@ from glassbiome.report.wording import FeatureName, abundance, feature_name, perc
 
 PAGE = Path(__file__).parent / "templates/patient.html"
 MOST_GROUPS = 4  # whose usual levels fit beside each other
+MOST_CONTRASTS = 5
 NAMED_PARTS = 3  # on each side of a contrast
 HELD_OUT = {"lopo": "never saw its cohort", "cv": "never saw this person"}
 
@@ -155,6 +156,7 @@ class PatientView:
     def _drivers(self, sample: Sample) -> dict[str, Any]:
         position = int(sample.scores.argmax())
         markers = [row for row in sample.drivers if np.isnan(row.weight)]
+        contrasts = [row for row in sample.drivers if not np.isnan(row.weight)]
         own = sample.scores[position] - self.saved.model.intercepts[position]
         total = self.decision.rescaled(sample.scores[None, :])[0, position]
         others = own - sum(row.contribution for row in markers)
@@ -164,7 +166,7 @@ class PatientView:
         return {
             "groups": tuple(groups),
             "markers": [(row, self._level(row), round(50 * abs(row.contribution) / reach)) for row in markers],
-            "contrasts": [row for row in sample.drivers if not np.isnan(row.weight)],
+            "contrasts": sorted(contrasts, key=lambda row: -abs(row.contribution))[:MOST_CONTRASTS],
             "others": (others, round(50 * abs(others) / reach)),
             "start": total - own,
             "total": total,

@@ -119,17 +119,18 @@ class Results:
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
-        """By profile, model, scheme and sample: its mean `score` over the fits that never saw it, where it has one.
+        """By profile, model, scheme and sample: its mean `score`, or each class's, over the fits that never saw it.
 
         Only the schemes that a figure shows are kept, since the whole table has a row for every repeat.
         """
         key, wanted = ["profile", "model", "scheme", "sample"], ["lopo", "external", "cv", "stages"]
-        types = dict.fromkeys(key, "category") | {"score": "float64"}
+        scores = [f"score:{target}" if target else "score" for target in self.outcome.targets]
+        types = dict.fromkeys(key, "category") | dict.fromkeys(scores, "float64")
         options: dict[str, Any] = {"usecols": list(types), "dtype": types, "na_filter": False, "chunksize": 2**19}
         with pd.read_csv(self.folder / "validation/predictions.tsv.gz", sep="\t", **options) as chunks:
-            sums = [each[each["scheme"].isin(wanted)].groupby(key)["score"].agg(["sum", "size"]) for each in chunks]
+            sums = [each[each["scheme"].isin(wanted)].assign(fits=1).groupby(key).sum() for each in chunks]
         total = pd.concat(sums).groupby(key).sum()
-        means = (total["sum"] / total["size"]).reset_index(name="score").astype(dict.fromkeys(key, str))
+        means = total[scores].div(total["fits"], axis=0).reset_index().astype(dict.fromkeys(key, str))
         return means.assign(sample=means["sample"].map(unprotected)).merge(
             self.samples[["sample", "condition", "cohort"]]
         )
@@ -151,7 +152,7 @@ class Results:
         return own[own["signature"] > 0].assign(scheme="saved").reindex(columns=consensus.columns)
 
     def name(self, feature: str) -> FeatureName:
-        return feature_name(feature, self._descriptions.get(feature, ""))
+        return feature_name(feature, self.descriptions.get(feature, ""))
 
     @cached_property
     def _defined(self) -> set[tuple[str, ...]]:
@@ -159,7 +160,7 @@ class Results:
         return set(zip(summary["profile"], summary["model"], summary["scheme"], strict=True))
 
     @cached_property
-    def _descriptions(self) -> Mapping[str, str]:
+    def descriptions(self) -> Mapping[str, str]:
         table = self.read("study/descriptions.tsv")
         return dict(zip(table["feature"], table["description"], strict=True))
 

@@ -11,9 +11,7 @@ import pandas as pd
 from glassbiome.errors import UserError
 from glassbiome.models.saved import FILE, SavedModel
 from glassbiome.models.scoring.scored import Scored
-from glassbiome.scoring.labels import find_columns
 from glassbiome.spelling import listing
-from glassbiome.study.clinical_sheet import read_sheet_columns
 from glassbiome.tables.importing import read_table
 
 
@@ -53,6 +51,10 @@ class NewSamples:
         if layout.columns:
             if self.sheet is None:
                 raise UserError(f"The model also needs the columns {listing(layout.columns)}. Give --samples.")
+            # The sheet's reader takes longer to import than most tables take to score.
+            from glassbiome.scoring.labels import find_columns
+            from glassbiome.study.clinical_sheet import read_sheet_columns
+
             found = find_columns(about, self.sheet, {"sample": sample_column} if sample_column else {})
             columns = read_sheet_columns(self.sheet, list(layout.columns), str(found["sample"]), saved.levels)
             blocks |= {name: pd.Series(values, dtype=object) for name, values in columns.items()}

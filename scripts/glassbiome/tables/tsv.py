@@ -61,6 +61,9 @@ def _cells(column: pd.Series, float_format: str | None) -> list[str]:
         cells = [float_format % value for value in column.astype(float).tolist()]
     elif column.dtype == np.float32:
         cells = column.to_numpy().astype(str).tolist()  # as Python's floats they would gain false digits
+    elif column.dtype == np.float64:
+        codes, distinct = pd.factorize(column.to_numpy().view(np.int64))  # a model's steps repeat, and `str` is slow
+        cells = np.array(list(map(str, distinct.view(np.float64).tolist())), object)[codes].tolist()
     elif column.dtype.kind in "fiub":
         cells = list(map(str, column.tolist()))
     else:
