@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 from unicodedata import normalize
 
 LISTED = 12
@@ -25,6 +26,7 @@ def tidy(name: str) -> str:
     return " ".join((name if name.isascii() else INVISIBLE.sub("", normalize("NFC", name))).split())
 
 
+@lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold()

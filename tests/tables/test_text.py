@@ -73,6 +73,12 @@ def test_a_broken_file_is_named(tmp_path, name, data, message):
         read_rows(tmp_path / name)
 
 
+@pytest.mark.parametrize("last", ["7", " 7 ", "7\u00a0"])
+def test_a_wide_row_is_stripped_like_any_other(tmp_path, last):
+    (tmp_path / "t.tsv").write_text("\t".join(["'=a ", *["0"] * 200, last]), encoding="utf-8")
+    assert cells(tmp_path / "t.tsv") == [["=a", *["0"] * 200, "7"]]
+
+
 def test_numbers():
     assert [parse_number(text) for text in ["1.5", "1,5", "2e3", "", "NaN", "x"]] == [1.5, 1.5, 2000, None, None, None]
 
@@ -81,3 +87,11 @@ def test_a_character_across_the_4_mib_mark_is_read_whole(tmp_path):
     filler = (b"a\t" + b"b" * 1021 + b"\n") * 4095 + b"a\t" + b"b" * 1017 + b"\n"
     (tmp_path / "t.tsv").write_bytes(filler + "a\tMüller\n".encode())
     assert read_rows(tmp_path / "t.tsv")[-1].cells == ["a", "Müller"]
+
+
+def test_a_large_gzip_that_is_damaged_is_named(tmp_path):
+    data = bytearray(gzip.compress((b"a\t" + b"b" * 1000 + b"\n") * 2000, compresslevel=0))
+    data[10] = 0xFF
+    (tmp_path / "t.tsv.gz").write_bytes(data)
+    with pytest.raises(UserError, match="cannot be read"):
+        read_rows(tmp_path / "t.tsv.gz")

@@ -44,14 +44,16 @@ def rank_letter(step: str) -> str:
     return step[0].replace("d", "k")
 
 
-def steps_as_written(text: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def steps_as_written(text: str) -> Lineage:
     """The steps of a lineage without stray quotes, spaces, mothur's confidences or the root."""
     steps = SEPARATOR.split(text.replace('"', "").strip("'; "))
     if len(steps) == 1 and DOMAIN.fullmatch(steps[0].partition(".")[0]):
         steps = steps[0].split(".")
-    return [CONFIDENCE.sub("", step) for step in map(str.strip, steps) if not ROOT.fullmatch(step)]
+    return tuple(CONFIDENCE.sub("", step) for step in map(str.strip, steps) if not ROOT.fullmatch(step))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_lineage(name: str) -> bool:
     """Whether a feature's name is a lineage: it has rank prefixes, or starts with a domain such as Bacteria."""
     if CLADE.match(name):

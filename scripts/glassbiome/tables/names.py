@@ -44,6 +44,7 @@ def feature_kind(name: str) -> str | None:
     return next((kind for kind, form in FORMS.items() if form.match(name)), None)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_unassigned(name: str) -> bool:
     """Whether a name stands for the reads that were given no feature, as a lineage without one named rank does."""
     if is_lineage(name):
@@ -51,5 +52,6 @@ def is_unassigned(name: str) -> bool:
     return bool(NOT_ASSIGNED.fullmatch(name.partition("|")[0].partition(": ")[0])) or is_missing(name)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_host(name: str) -> bool:
     return any(map(HOST.fullmatch, [step[3:] for step in read_lineage(name)] if is_lineage(name) else [name]))

@@ -1,6 +1,7 @@
 """One rank from a table of lineages, so that no read counts twice."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -50,6 +51,7 @@ def without_nested_clades(table: Table, rank: str, keep_higher: bool = True) -> 
     return table.drop(higher, ABOVE_RANK), letter
 
 
+@lru_cache(maxsize=1 << 16)
 def cut_at(name: str, letter: str) -> str:
     """A lineage down to this rank. One that skips the rank, or ends above it, loses only its lower steps."""
     steps = read_lineage(name) if is_lineage(name) else ()
@@ -58,7 +60,7 @@ def cut_at(name: str, letter: str) -> str:
 
 def _parents(names: Sequence[str], lineages: Sequence[Lineage]) -> dict[int, int]:
     """For each row that has one, the row of the smallest clade that holds it."""
-    paths = {row: tuple(steps_as_written(names[row])) for row, steps in enumerate(lineages) if steps}
+    paths = {row: steps_as_written(names[row]) for row, steps in enumerate(lineages) if steps}
     rows = {path: row for row, path in paths.items()}
     parents = {}
     for row, path in paths.items():

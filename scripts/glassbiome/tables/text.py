@@ -23,6 +23,7 @@ from glassbiome.tables.writing import unprotected
 
 WORKBOOKS = (".xlsx", ".xlsm")
 FIRST_LINES = 50
+WIDE_ROW = 100
 MAX_LINE = 100_000_000  # characters: a header of 200,000 amplicon sequences fits
 MAX_NAMES = 2_000_000
 
@@ -47,14 +48,18 @@ def iter_rows(path: str | Path, keep_indent: bool = False) -> Iterator[Row]:
     path = Path(path)
     strip = str.rstrip if keep_indent else str.strip
     for number, cells in _workbook_rows(path) if is_workbook(path) else _text_rows(path, keep_indent):
-        # Most rows are a name and then plain numbers, which it would be slow to look at one by one.
-        rest = "".join(cells[1:])
-        end = 1 if rest.isascii() and not any(mark in rest for mark in " \t\r\n'") else len(cells)
-        cells[:end] = [unprotected(cell) if "'" in cell else cell for cell in map(strip, cells[:end])]
+        # A wide row is mostly a name and then bare numbers, which it would be slow to strip one by one.
+        end = 1 if len(cells) > WIDE_ROW and _is_bare("".join(cells[1:])) else len(cells)
+        start = list(map(strip, cells[:end]))
+        cells[:end] = map(unprotected, start) if "'" in "".join(start) else start
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             yield Row(number, cells)
+
+
+def _is_bare(text: str) -> bool:
+    return text.isascii() and not any(mark in text for mark in " \t\r\n'")
 
 
 def is_workbook(path: Path) -> bool:
@@ -112,7 +117,7 @@ def _open_gzip(path: Path, mode: str) -> Iterator[Any]:
     try:
         with igzip.open(path, mode) as stream:
             yield stream
-    except isal_zlib.error as error:
+    except isal_zlib.error as error:  # type: ignore[misc]  # its stubs call the class an instance
         raise OSError(error) from None
 
 

@@ -13,6 +13,7 @@ from glassbiome.tables.formats.table import Source, Table, check_size, refuse
 from glassbiome.tables.text import Row, parse_number
 
 MOST_FAULTS = 100_000  # more than any table's metadata has gaps
+NEGATIVE = re.compile(r"-(?<![eE]-)")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"\d{1,3}([.,'\u2019\s]\d{3})+([.,]\d+)?")
 
@@ -83,20 +84,19 @@ class CellReader:
     def read(self, row: Row, name: str) -> np.ndarray:
         cells = row.cells[self.span] if self.span else [row.cell(column) for column in self.columns]
         cells += [""] * (len(self.columns) - len(cells))
-        values, marks = self._plain_numbers(cells), "."
+        values, marks = self._plain_abundances(cells), "."
         if values is None:
             values, marks = np.array([parse_value(cell) for cell in cells], float), ".,"
+            for index in np.flatnonzero(~(values >= 0))[:MOST_FAULTS].tolist():
+                fault = _fault(cells[index], values[index])
+                self.faults[name, self.titles[index]] = f"{self._place(row, name, index)} {fault}"
+            if len(self.faults) >= MOST_FAULTS:
+                refuse(self.faults.values())
         for mark in marks:
             if mark not in self.decimal_marks and mark in "".join(cells):
                 self._note_mark(mark, row, name, cells)
         if not (self.whole_numbers or self.decimal_marks):
             self.whole_numbers = any(cell.isdigit() and cell.strip("0") for cell in cells)
-        if not (values.min() >= 0 and values.max() < np.inf):
-            for index in np.flatnonzero(~np.isfinite(values) | (values < 0))[:MOST_FAULTS]:
-                fault = _fault(cells[index], values[index])
-                self.faults[name, self.titles[index]] = f"{self._place(row, name, index)} {fault}"
-            if len(self.faults) >= MOST_FAULTS:
-                refuse(self.faults.values())
         return values
 
     def finish(self) -> None:
@@ -109,10 +109,10 @@ class CellReader:
             if mark not in self.decimal_marks and (mark == "," or self.whole_numbers):
                 refuse([f"{place} could hold decimals or thousands. {fix} Write decimals such as 1.234 as 1.2340."])
 
-    def _plain_numbers(self, cells: list[str]) -> np.ndarray | None:
+    def _plain_abundances(self, cells: list[str]) -> np.ndarray | None:
         """The values, if every cell is written as programs write numbers. orjson reads those faster than `float`."""
         text = ",".join(cells)
-        if "t" in text or "f" in text:  # true and false
+        if "t" in text or "f" in text or ("-" in text and NEGATIVE.search(text)):  # true, false, or below 0
             return None
         try:
             return np.frombuffer(self.row_form.pack(*orjson.loads(f"[{text}]")))
