@@ -20,6 +20,7 @@ def figure_labels(wildcards):
 rule draw_figures:
     input:
         **REPORTED_TABLES,
+        qc=["results/qc/samples.tsv"] if READ_PROFILES else [],
     output:
         figures=report(
             directory("results/figures"),

@@ -4,7 +4,17 @@ import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from glassbiome.report.figures import abundance, canvas, curves, performance, shapes, signatures, stability, stages
+from glassbiome.report.figures import (
+    abundance,
+    canvas,
+    curves,
+    performance,
+    quality,
+    shapes,
+    signatures,
+    stability,
+    stages,
+)
 from glassbiome.report.results import Results, is_ebm
 
 log = logging.getLogger(__name__)
@@ -40,6 +50,7 @@ def draw_figures(results: Results, folder: str | Path) -> None:
 
 def _plan(results: Results) -> Iterator[tuple[Draw, *tuple[str, ...]]]:
     yield (performance.overview,)
+    yield (quality.read_quality,)
     for profile in results.measured:
         yield from ((draw, profile) for draw in OF_A_TABLE)
     for profile in results.profiles:
