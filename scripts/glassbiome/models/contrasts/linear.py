@@ -7,7 +7,7 @@ import numpy as np
 from glassbiome.models.contrasts.cohorts import WithinCohorts
 from glassbiome.models.contrasts.drafts import Draft
 from glassbiome.models.contrasts.grouping import choose_contrasts
-from glassbiome.models.contrasts.heterogeneity import weights_differ
+from glassbiome.models.contrasts.heterogeneity import are_subtypes, weights_differ
 from glassbiome.models.contrasts.interaction import with_interaction
 from glassbiome.models.contrasts.parts import Parts
 from glassbiome.models.contrasts.ridge import Ridge
@@ -25,7 +25,7 @@ class LinearStart:
     values: np.ndarray  # training rows x contrasts
     offsets: np.ndarray  # for each row, its cohort's intercept
     interaction: float  # the coefficient of the product of the last two contrasts, if they interact
-    replicated: float  # the share of the contrasts' association with the outcome that new samples should show
+    replicated: float  # the share of what the network can learn from the contrasts that is more than luck
 
 
 def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> LinearStart:
@@ -47,6 +47,8 @@ def start_linear(parts: Parts, cohorts: WithinCohorts, settings: Settings) -> Li
         calibrated, (slope, intercept) = slope, _regress(within, ridge)
         shrinkage = calibrated / slope
         weights /= shrinkage
+        if are_subtypes(values, cohorts, settings.significance):
+            replicated = 1.0  # screening on differences of means does not make contrasts exclude each other
     elif settings.self_explain and (widened := with_interaction(ridge, contrasts)) is not None:
         coefficients, values = widened, ridge.values(widened)
         weights = np.linalg.lstsq(values, score * slope / scale)[0]
