@@ -40,7 +40,10 @@ def measure(name: str, folder: str) -> dict[str, pd.DataFrame]:
     values = values.loc[sheet.index].div(values.sum(axis=1), axis=0).loc[sheet.index]
     found, rng = defaultdict(list), np.random.default_rng(0)
     for cohort in sheet["cohort"].unique():
-        train, new = sheet[(sheet["cohort"] != cohort) & ~sheet["condition"].isin(UNLABELLED)], sheet["cohort"] == cohort
+        train, new = (
+            sheet[(sheet["cohort"] != cohort) & ~sheet["condition"].isin(UNLABELLED)],
+            sheet["cohort"] == cohort,
+        )
         for model in MODELS:
             cases, groups = train["condition"] != "control", (train["cohort"], train["subject"])
             build(model).fit(values.loc[train.index], cases, *groups).save(folder)

@@ -47,7 +47,13 @@ def test_a_long_list_is_cut():
 
 @pytest.mark.parametrize(
     ("low", "high", "shown"),
-    [(0, 0, "absent"), (0, 1, "present"), (0, 2e-6, "below 0.0002%"), (0.01, 0.2, "1% to 20%"), (0.2, 1, "20% or more")],
+    [
+        (0, 0, "absent"),
+        (0, 1, "present"),
+        (0, 2e-6, "below 0.0002%"),
+        (0.01, 0.2, "1% to 20%"),
+        (0.2, 1, "20% or more"),
+    ],
 )
 def test_a_step_is_named_in_percent(low, high, shown):
     assert step_range({"low_share": low, "high_share": high}) == shown

@@ -14,6 +14,7 @@ from glassbiome.report.patient import model_title, templates
 from glassbiome.report.results import Results, records
 
 PAGE = Path(__file__).parent / "templates/evaluation.html"
+FIGURES = ("roc", "confusion", "predicted", "calibration")
 
 
 def write_evaluation(saved: SavedModel, scored: Scored, profile: str, notes: Sequence[str], folder: Path) -> str:
@@ -22,11 +23,8 @@ def write_evaluation(saved: SavedModel, scored: Scored, profile: str, notes: Seq
     results = Results(folder, question, {profile: [[profile], []]}, [saved.name], [], [])
     figures = {}
     with canvas.style():
-        drawings = {
-            draw.__name__: draw(results, profile, saved.name)
-            for draw in (curves.roc, curves.confusion, curves.predicted)
-        }
-        for kind, drawing in (drawings | {"calibration": curves.calibration(results, profile)}).items():
+        drawings = [draw(results, profile, saved.name) for draw in (curves.roc, curves.confusion, curves.predicted)]
+        for kind, drawing in zip(FIGURES, [*drawings, curves.calibration(results, profile)], strict=True):
             if drawing:
                 canvas.save(drawing, folder / "figures" / kind)
                 figures[kind] = image(folder / "figures" / f"{kind}.svg")

@@ -136,7 +136,7 @@ class PatientView:
         lower = {}
         for group, means in strips["means"].items():
             share = np.interp(score, means, (np.arange(len(means)) + 0.5) / len(means))
-            beyond = "under " if score < means[0] else "over " if score > means[-1] else ""
+            beyond = "at most " if score < means[0] else "at least " if score > means[-1] else ""
             lower[group] = beyond + percent(round(share * 20) / 20 if not beyond else share)
         return {"left": round(float(np.interp(score, *strips["scale"]))), "lower": lower, "drawn": strips["drawn"]}
 

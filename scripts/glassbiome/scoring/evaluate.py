@@ -15,7 +15,7 @@ from glassbiome.models.alignment import ONLY_PROFILE
 from glassbiome.models.saved import SavedModel, load_model
 from glassbiome.models.scoring.scored import Scored
 from glassbiome.notes import note, noted, read_notes
-from glassbiome.report.evaluation import write_evaluation
+from glassbiome.report.evaluation import FIGURES, write_evaluation
 from glassbiome.scoring.labels import read_labels
 from glassbiome.scoring.new_samples import NewSamples
 from glassbiome.scoring.predict import note_flags
@@ -115,5 +115,7 @@ def _deliver(folder: Path, output: Path) -> None:
         (output / name).unlink(missing_ok=True)
         for path in filter(Path.exists, (folder / name, folder / "validation" / name)):
             shutil.copyfile(path, output / name)
+    for path in (path for kind in FIGURES for path in (output / "figures").glob(f"{kind}.*")):
+        path.unlink()
     for path in (folder / "figures").iterdir():
         shutil.copyfile(path, output / "figures" / path.name)
