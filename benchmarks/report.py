@@ -6,6 +6,7 @@ A STUDY is the folder of a finished run. A size is first simulated and run, with
 import argparse
 import json
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glassbiome.models.names import is_baseline
 from glassbiome.report.figures.gallery import draw_figures
 from glassbiome.report.page import write_report
 from glassbiome.report.results import Results
+from glassbiome.report.scope import reported_study
 from glassbiome.tables.profiles import write_profile_rows
 from glassbiome.tables.tsv import write_tsv
 
@@ -52,15 +53,17 @@ def simulate(folder: Path, samples: int, features: int, cohorts: int) -> None:
 
 def measure(study: Path, scratch: Path) -> str:
     config = json.loads((study / "results/run.json").read_text())["config"]
-    profiles, saved = [*config["profiles"], *config["tables"]], [m for m in config["models"] if not is_baseline(m)]
-    names = study / "results", profiles, config["models"], saved, config["case"], config["control"], config["stages"]
+    folder, reported = scratch / "copy", reported_study(config)
+    shutil.copytree(study / "results", folder, ignore=shutil.ignore_patterns("work", "figures", "reads", "counts"))
     start = time.process_time()
-    draw_figures(Results(*names), scratch / "figures")
+    draw_figures(Results(folder, **reported), folder / "figures")
     drawn = time.process_time()
-    write_report(Results(*names), scratch / "figures", [], scratch / "report.html")
+    write_report(
+        Results(folder, **reported), folder / "figures", map(str, folder.glob("krona/*")), scratch / "report.html"
+    )
     seconds = f"{drawn - start:.1f}\t{time.process_time() - drawn:.1f}"
     peak, size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, (scratch / "report.html").stat().st_size
-    return f"{len(list(scratch.glob('figures/*.svg')))}\t{seconds}\t{peak:.2f}\t{size / 1e6:.1f}"
+    return f"{len(list(folder.glob('figures/*.svg')))}\t{seconds}\t{peak:.2f}\t{size / 1e6:.1f}"
 
 
 def main() -> None:

@@ -70,6 +70,14 @@ def test_taxa_are_one_unit_wide_and_coloured_by_mean_signature(chart):
     assert {source.split(":")[0] for source in sources} == {"data"}
 
 
+def test_a_feature_in_several_classes_has_its_strongest_signature(tmp_path):
+    rows = [("p", "ebm", "g__A|s__A_one", score) for score in (0.75, 0.25)]
+    write_tsv(pd.DataFrame(rows, columns=["profile", "model", "feature", "signature"]), tmp_path / "consensus")
+    (tmp_path / "about").write_text('{"kind": "taxa"}')
+    chart_signatures(tmp_path / "consensus", tmp_path / "about", "p", {}, tmp_path)
+    assert set(re.findall(r"<score><val>([^<]*)", (tmp_path / "ebm.html").read_text())) == {"0.75"}
+
+
 def test_kos_are_as_wide_as_their_signature_in_each_pathway(chart):
     assert [wedge[:2] for wedge in wedges(chart("kegg", KOS, hierarchy=KEG)["ebm.html"])] == [
         ("p: ebm", 1.375),

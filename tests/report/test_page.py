@@ -82,7 +82,7 @@ def test_the_first_screen_says_whether_the_microbiome_adds_anything(number, copy
     study = copy_of(number)
     study.change("added_value", "over == 'clinical columns'", alone=0.5, together=0.6, gain_low=low, gain_high=high)
     sentence = (
-        f"Adding the microbiome (mixed) to <b>sex</b> and BMI {words}. Spearman correlation goes from 0.50 to 0.60"
+        f"Adding the microbiome (mixed) to <b>sex</b> and BMI {words}. Spearman correlation goes from 0.500 to 0.600"
     )
     assert sentence in text_of(study.rewrite_page(), "answer")
 

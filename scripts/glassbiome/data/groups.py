@@ -18,8 +18,8 @@ def group_samples(outcome: Outcome, conditions: Sequence[str] | np.ndarray, stag
     labels = np.where(outcome.known, pd.Series(strata).map(names), np.asarray(conditions, object))
     *lower, highest = names.values()
     between = [stage for stage in stages if stage in labels[~outcome.known]]
-    order = pd.Index([*lower, *between, highest]).unique()
-    return pd.Categorical.from_codes(order.get_indexer(labels), order)
+    order: pd.Index = pd.Index([*lower, *between, highest]).unique()
+    return pd.Categorical.from_codes(order.get_indexer(pd.Index(labels)), order)
 
 
 def _span(values: np.ndarray) -> str:

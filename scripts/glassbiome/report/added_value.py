@@ -36,7 +36,7 @@ def _describe(results: Results, row: dict[str, Any] | None, added: str, base: st
         return f"The gain from adding {added} to {base} could not be measured.", "No split had them all on both sides."
     verb = "helps" if row["gain_low"] > 0 else "does harm" if row["gain_high"] < 0 else "gives no clear gain"
     figures = (
-        f"{results.words.metric} goes from {number(row['alone'])} to {number(row['together'])}, a change of "
+        f"{results.words.metric} goes from {number(row['alone'], 3)} to {number(row['together'], 3)}, a change of "
         f"{estimate(row, 'gain', 3)}, in {count(row['samples'], 'sample')} of {count(row['cohorts'], 'cohort')} "
         f"({SCHEMES[row['scheme']].lower()})."
     )

@@ -100,11 +100,15 @@ def _shortcuts(checks: Checks) -> Iterator[Doubt]:
         text = f"With {factor_name(row['factor'])} alone the score is {number(row['alone'])}"
         yield Doubt("No clear gain", f"{text}, and with the model added {number(row['together'])}.", "shortcuts")
     several = checks.headline.results.samples["cohort"].nunique() > 1
-    if found := [
+    found = [
         f"{factor_name(row['factor'])} alone scores {number(row['alone'])}" + f" in {row['cohort']}" * several
         for row in records(checks.shortcuts)
-    ]:
-        yield Doubt("Possible shortcut", f"Without the model, {listed(found, 3)}.", "shortcuts")
+    ]
+    if found:
+        more = f" Another {len(found) - 2} factors also predict well." if len(found) > 3 else ""
+        yield Doubt(
+            "Possible shortcut", f"Without the model, {listed(found[:2] if more else found)}.{more}", "shortcuts"
+        )
 
 
 def _forest(headline: Headline) -> Iterator[Doubt]:

@@ -43,8 +43,9 @@ def chart_signatures(consensus: str, about: str, profile: str, files: Mapping[st
     folder.mkdir(parents=True, exist_ok=True)
     kind = json.loads(Path(about).read_text())["kind"]
     table = read_tsv(consensus)
+    # With several classes a feature may be in the signature of each, and its strongest counts.
     signatures = {
-        str(model): dict(zip(rows["feature"], rows["signature"], strict=True))
+        str(model): {str(name): score for name, score in rows.groupby("feature")["signature"].max().items()}
         for model, rows in table[table["profile"] == profile].groupby("model")
     }
     trees = {}

@@ -27,9 +27,13 @@ def of_each_target(results: Results, table: pd.DataFrame, most: int) -> pd.DataF
 
 
 def confirmed(results: Results, profile: str, model: str, most: int) -> pd.DataFrame:
-    """The model's leading features that also pass their own test. A clinical column has no such test, and stays."""
+    """The model's leading features that also pass their own test, in the same direction.
+
+    A clinical column has no such test, and stays.
+    """
     signature = results.signature(profile, model)
-    return of_each_target(results, signature[~(signature["q_value"] > ALPHA)], most)
+    opposed = signature["direction"] * (signature["metric"] - results.outcome.chance) < 0
+    return of_each_target(results, signature[~(signature["q_value"] > ALPHA) & ~opposed], most)
 
 
 def associated(results: Results, profile: str, most: int) -> pd.DataFrame:

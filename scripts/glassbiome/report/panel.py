@@ -22,5 +22,5 @@ def round_totals(totals: pd.DataFrame) -> list[dict[str, Any]]:
     changing = totals[totals["predicted"].between(low + 0.02 * (high - low), high - 0.02 * (high - low))]
     totals = changing if len(changing) >= MOST_TOTALS else totals
     steps = np.outer(10 ** np.arange(6), [1, 2, 2.5, 5]).ravel()
-    step = next(step for step in steps if step % 1 == 0 and len(totals) <= step * MOST_TOTALS)
+    step = next(int(step) for step in steps if step % 1 == 0 and len(totals) <= step * MOST_TOTALS)
     return records(totals[totals["total"] % step == 0])

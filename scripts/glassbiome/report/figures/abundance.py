@@ -1,5 +1,7 @@
 """Figures of differential abundance: each feature by itself against the outcome, whatever a model makes of it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
@@ -36,10 +38,10 @@ def fold_changes(results: Results, profile: str) -> Drawing | None:
     top = associated(results, profile, MOST_FEATURES).dropna(subset=_CHANGE)
     if top.empty:
         return None
-    cohorts = [column.partition(":")[2] for column in top if str(column).startswith(f"{_CHANGE}:")]
+    cohorts = [column.partition(":")[2] for column in top.columns if column.startswith(f"{_CHANGE}:")]
     cohorts, named = cohorts if len(cohorts) > 1 else [], len(cohorts) <= len(COHORTS)
     legend = canvas.dot_legend(COHORTS, cohorts) if named else canvas.dot_legend([NEUTRAL], ["a cohort"])
-    overall = {"color": INK, "marker": "D", "markersize": 3}
+    overall: dict[str, Any] = {"color": INK, "marker": "D", "markersize": 3}
     rows, headings = canvas.place_rows(top["class"])
     labels = [feature_label(results.name(feature), 30) for feature in top["feature"]]
     figure, axes = canvas.new_figure(
@@ -51,7 +53,8 @@ def fold_changes(results: Results, profile: str) -> Drawing | None:
     axes.axvline(0, **GUIDE)
     for order, cohort in enumerate(cohorts):
         y, colour = np.add(rows, 0.55 * order / len(cohorts) - 0.38), COHORTS[order] if named else NEUTRAL
-        change, reach = top[f"{_CHANGE}:{cohort}"], _Z * top[f"{_ERROR}:{cohort}"]
+        reach = _Z * top[f"{_ERROR}:{cohort}"]
+        change = top[f"{_CHANGE}:{cohort}"].where(reach > 0)  # a cohort that lacks the feature says nothing of it
         if named:
             axes.hlines(y, change - reach, change + reach, color=colour, linewidth=0.5)
         axes.plot(change, y, "o", color=colour, markersize=2, markeredgewidth=0)
@@ -76,7 +79,7 @@ def heatmap(results: Results, profile: str) -> Drawing | None:
     labels, named = [feature_label(results.name(f), 30) for f in features], 1 < len(cohorts) <= MOST_NAMED
     names = [clip(cohort, 14) for cohort in cohorts] if named else []
     colours = canvas.group_colours(len(groups))
-    legend = [(Patch(color=colour), clip(group)) for colour, group in zip(colours, groups, strict=True)]
+    legend = _group_legend(groups)
     margins = Margins(canvas.room_for(labels), below=0.85 * canvas.room_for(names))
     figure, axes = canvas.new_figure(f"Leading features: {profile}", 0.16 * (len(features) + 1), margins, legend)
     cells = pd.MultiIndex.from_product([groups, cohorts])
@@ -109,10 +112,10 @@ def ordination(results: Results, profile: str) -> Drawing | None:
     cohorts, names = pd.factorize(table["cohort"], sort=True)
     colours = canvas.group_colours(len(groups.categories))
     views = {"outcome": (groups.codes, [*colours, canvas.FAINT])}  # a sample of no group has the code -1
-    legend = [(Patch(color=colour), clip(name)) for colour, name in zip(colours, groups.categories, strict=True)]
+    legend = _group_legend(list(groups.categories))
     if len(names) > 1:
         views["cohort"] = cohorts % len(COHORTS), list(COHORTS)
-        legend += canvas.dot_legend(COHORTS, names if len(names) <= len(COHORTS) else [])
+        legend = [*legend, *canvas.dot_legend(COHORTS, names if len(names) <= len(COHORTS) else [])]
     figure, panels = canvas.new_panels(f"Ordination: {profile}", 1.75, Margins(0.24, 0.22, 0.18), legend, len(views))
     for axes, (source, (codes, palette)) in zip(panels, views.items(), strict=True):
         canvas.scatter(axes, table["axis_1"], table["axis_2"], np.asarray(codes), palette)
@@ -120,3 +123,8 @@ def ordination(results: Results, profile: str) -> Drawing | None:
         x, y = (f"Axis {axis} ({percent(shares[f'axis_{axis}'])})" for axis in (1, 2))
         axes.set(title=title, xlabel=x, ylabel=y, xticks=[], yticks=[])
     return Drawing(figure, table)
+
+
+def _group_legend(groups: list[str]) -> canvas.Legend:
+    colours = canvas.group_colours(len(groups))
+    return [(Patch(color=colour), clip(group)) for colour, group in zip(colours, groups, strict=True)]

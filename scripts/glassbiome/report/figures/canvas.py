@@ -20,6 +20,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
+from glassbiome.report.figures.png import write_png
 from glassbiome.report.wording import MODELS, FeatureName
 from glassbiome.tables.tsv import write_tsv
 
@@ -28,7 +29,7 @@ DPI = 300
 INK, MUTED, FAINT, WASH = "#1f2933", "#66707a", "#e4e7eb", "#f3f4f6"
 HIGH, LOW, NEUTRAL = "#d55e00", "#0072b2", "#9aa1a9"  # what points to a high score, to a low one, and to neither
 # Okabe and Ito's and Tol's colours, which stay apart under colour blindness. A model also has a marker of its own.
-COHORTS = ("#332288", "#88ccee", "#44aa99", "#117733", "#ddaa33", "#cc6677", "#882255", "#999999")
+COHORTS = ("#332288", "#ddaa33", "#44aa99", "#cc6677", "#88ccee", "#117733", "#882255", "#999999")
 _LOOKS = {
     "ebm": ("#009e73", "o"),
     "ebm_panel": ("#332288", "<"),
@@ -137,7 +138,7 @@ def new_panels(
     width: float = WIDTH,
 ) -> tuple[Figure, list[Axes]]:
     """A title, a grid of panels that are each `height` inches high, and a legend under them."""
-    across = max(1, min(4, int(width / (0.42 + max((_width(label) for _, label in legend), default=0)))))
+    across = _legend_columns([label for _, label in legend], width)
     rows, pitch = -(-panels // columns), margins.above + height + margins.below
     total = _TITLE + rows * pitch + (_LEGEND_ROW * -(-len(legend) // across) + 0.06 if legend else 0)
     figure = Figure((width, total), DPI)
@@ -173,7 +174,8 @@ def model_legend(models: Iterable[str]) -> Legend:
 
 
 def dot_legend(colours: Iterable[str], labels: Iterable[str]) -> Legend:
-    return [(Line2D([], [], color=c, marker="o", linestyle="none"), clip(t)) for c, t in zip(colours, labels)]  # noqa: B905
+    dot: dict[str, Any] = {"marker": "o", "linestyle": "none"}
+    return [(Line2D([], [], color=colour, **dot), clip(label)) for colour, label in zip(colours, labels, strict=False)]
 
 
 def label_rows(axes: Axes, rows: Mapping[int, str], headings: Mapping[int, str]) -> None:
@@ -203,7 +205,7 @@ def place_rows(groups: Iterable[str]) -> tuple[list[int], dict[int, str]]:
 
 def scatter(axes: Axes, x: Any, y: Any, codes: np.ndarray, colours: Sequence[str]) -> None:
     """A dot for each sample, in the colour of its code. Thousands of dots become one image, to keep the SVG small."""
-    size, many = float(np.clip(45 / np.sqrt(len(codes) or 1), 1, 3)), len(codes) > 500
+    size, many = float(np.clip(70 / np.sqrt(len(codes) or 1), 1, 3)), len(codes) > 500
     for code in np.unique(codes):
         dots = np.asarray(x)[codes == code], np.asarray(y)[codes == code]
         axes.plot(*dots, "o", color=colours[code], markersize=size, markeredgewidth=0, alpha=0.7, rasterized=many)
@@ -214,8 +216,18 @@ def save(drawing: Drawing, stem: Path) -> None:
     figure = drawing.figure
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
     figure.savefig(f"{stem}.svg", dpi=DPI // 2, metadata=blank | {"Title": figure.get_suptitle()})
-    figure.savefig(f"{stem}.png", metadata={"Software": None}, pil_kwargs={"compress_level": 1})
+    write_png(figure, Path(f"{stem}.png"))
     write_tsv(drawing.data, f"{stem}.tsv", "%.6g")
+
+
+def _legend_columns(labels: Sequence[str], width: float) -> int:
+    """As few rows as fit, filled evenly. An entry's symbol and gap take 0.38 inches."""
+    widths = [0.38 + _width(label) for label in labels]
+    for rows in range(1, len(labels)):
+        columns = np.array_split(widths, -(-len(labels) // rows))
+        if sum(column.max() for column in columns) <= width:
+            return len(columns)
+    return 1
 
 
 @cache

@@ -1,5 +1,6 @@
 """Draw every figure that a study has results for."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from glassbiome.report.figures import (
     stability,
     stages,
 )
+from glassbiome.report.headline import Headline
 from glassbiome.report.results import Results, is_ebm
 
 log = logging.getLogger(__name__)
@@ -39,6 +41,7 @@ def draw_figures(results: Results, folder: str | Path) -> None:
     """Write [profile.][model.]kind.svg and .png, and the figure's data as .tsv."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     own_names = {neutral: own for own, neutral in results.neutral_names.items()}
+    gc.freeze()  # or the collector walks all that the libraries have loaded, again and again
     with canvas.style():
         for draw, *subject in _plan(results):
             if drawing := draw(results, *subject):
@@ -46,6 +49,7 @@ def draw_figures(results: Results, folder: str | Path) -> None:
                 name = ".".join([*subject, kind])
                 canvas.save(drawing._replace(data=drawing.data.rename(columns=own_names)), Path(folder, name))
                 log.info("Drew %s", name)
+    gc.unfreeze()
 
 
 def _plan(results: Results) -> Iterator[tuple[Draw, *tuple[str, ...]]]:
@@ -57,9 +61,9 @@ def _plan(results: Results) -> Iterator[tuple[Draw, *tuple[str, ...]]]:
         yield from ((draw, profile) for draw in OF_A_PROFILE)
         for model in results.models:
             yield from ((draw, profile, model) for draw in OF_A_MODEL)
+        yield stages.stage_scores, profile, Headline.of(results).model
         for model in results.saved or results.models:
             yield signatures.signature, profile, model
-            yield stages.stage_scores, profile, model
         for model in results.saved:
             yield shapes.shapes if is_ebm(model) else signatures.contrasts, profile, model
             yield shapes.clinical, profile, model

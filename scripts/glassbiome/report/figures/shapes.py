@@ -70,7 +70,7 @@ def _steps(title: str, steps: pd.DataFrame) -> Shape:
     ends[0, 1] -= 0.04 * absent
     heights = np.repeat(steps["contribution"].to_numpy()[:, None], 2, axis=1)
     cuts = np.flatnonzero(steps["low_share"] > 0)
-    chosen = {cuts[np.abs(edges[cuts] - near).argmin()] for near in (0.45, 0.88) if len(cuts)}
+    chosen = {cuts[np.abs(edges[cuts] - near).argmin()] for near in (0.42, 0.88) if len(cuts)}
     ticks = {edges[at]: abundance(steps["low_share"].iloc[at]) for at in sorted(chosen)}
     ticks = {0.08: "absent"} | (ticks or {0.6: "present"}) if absent else ticks
     return Shape(title, np.dstack([ends, heights]), ticks)
@@ -98,20 +98,23 @@ def _plot_grid(results: Results, title: str, plots: list[Shape], label: str) -> 
     figure, axes = canvas.new_figure(title, height, Margins(0, 0.34, 0, 0))
     axes.set(xlim=(0, canvas.WIDTH), ylim=(-height, 0))
     axes.set_axis_off()
-    reach = float(f"{1.06 * max(np.abs(plot.segments[..., 1]).max() for plot in plots):.2g}") or 1
+    heights = np.concatenate([[0], *(plot.segments[..., 1].ravel() for plot in plots)])
+    lowest, highest = (float(f"{1.1 * end:.2g}") for end in (heights.min(), heights.max()))
+    scale = _PLOT[1] / (highest - lowest or 1)
     lines, colours, rules = [], [], []
     for (row, column), plot in ((divmod(at, 2), plot) for at, plot in enumerate(plots)):
         left, floor = 0.42 + column * _CELL[0], -(row + 1) * _CELL[1] + 0.18
-        zero, top, right = floor + _PLOT[1] / 2, floor + _PLOT[1], left + _PLOT[0]
-        lines += list(plot.segments * (_PLOT[0], _PLOT[1] / 2 / reach) + (left, zero))
+        zero, top, right = floor - lowest * scale, floor + _PLOT[1], left + _PLOT[0]
+        lines += list(plot.segments * (_PLOT[0], scale) + (left, zero))
         colours += [HIGH if height > 0 else LOW for height in plot.segments[..., 1].mean(axis=1)]
         rules += [[(left, top), (left, floor), (right, floor)], [(left, zero), (right, zero)]]
         axes.text(left, top + 0.03, plot.title, size=7, va="bottom")
         for at, name in plot.ticks.items():
             x = left + at * _PLOT[0]
             rules.append([(x, floor), (x, floor - 0.03)])
-            axes.text(x, floor - 0.05, name, size=6.5, ha="center", va="top")
-        for y, value in {} if column else {floor: -reach, zero: 0, top: reach}.items():
+            axes.text(x, floor - 0.05, name, size=6, ha="center", va="top")
+        marked = {y: value for y, value in ((floor, lowest), (top, highest)) if abs(y - zero) > 0.09} | {zero: 0}
+        for y, value in {} if column else marked.items():
             axes.text(left - 0.04, y, f"{value:g}".replace("-", MINUS), size=6.5, ha="right", va="center")
     axes.add_collection(LineCollection(rules, colors=MUTED, linewidths=0.4))
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=2))

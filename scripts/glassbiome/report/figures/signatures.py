@@ -14,7 +14,8 @@ MOST_FEATURES = 20
 MOST_CONTRASTS = 6
 MOST_PARTS = 24  # over all the contrasts, but never fewer than 3 on a side
 NOTHING = "No feature was useful, so there is nothing to draw."
-COLOURS = {1: HIGH, -1: LOW, 0: NEUTRAL}
+_TERM = ["class", "block", "term"]
+_COLOURS = {1: HIGH, -1: LOW, 0: NEUTRAL}
 
 
 def signature(results: Results, profile: str, model: str) -> Drawing | None:
@@ -24,44 +25,49 @@ def signature(results: Results, profile: str, model: str) -> Drawing | None:
         return canvas.message(title, NOTHING, table) if validated else None
     each = share_of_each(results, MOST_FEATURES)
     top = pd.concat(where(table, target=target).head(each) for target in results.outcome.targets)
-    meanings = direction_labels(results) | {0: "no direction"}
-    legend = [(Patch(color=COLOURS[sign]), meanings[sign]) for sign in meanings if sign in set(top["direction"])]
+    meanings = _direction_labels(results) | {0: "no direction"}
+    legend = [(Patch(color=_COLOURS[sign]), meanings[sign]) for sign in meanings if sign in set(top["direction"])]
     shown = f"{len(top)} of {len(table):,} features" if len(table) > len(top) else f"Only {count(len(top), 'feature')}"
     label = "Relevance" if top["scheme"].iloc[0] == "saved" else "Consensus score"
-    bars = top.assign(group=top["class"], size=top["signature"], colour=top["direction"].map(COLOURS))
-    return Drawing(_plot_bars(results, title, bars, legend, xlabel=label, title=shown), table)
+    bars = top.assign(group=top["class"], size=top["signature"], colour=top["direction"].map(_COLOURS))
+    return Drawing(_plot_bars(results, (title, shown), bars, legend, label), table)
 
 
 def contrasts(results: Results, profile: str, model: str) -> Drawing:
     title, table = f"Contrasts: {profile}, {MODELS[model]}", results.model_table(profile, model, "contrasts")
     if table.empty:
         return canvas.message(title, NOTHING, table)
-    terms = list(table.groupby(["class", "block", "term"], sort=False))[:MOST_CONTRASTS]
+    terms = list(table.groupby(_TERM, sort=False))[:MOST_CONTRASTS]
     most, shown = max(3, MOST_PARTS // len(terms) // 2), []
     for (target, block, term), parts in terms:
         ranked = parts.sort_values("coefficient", ascending=False, kind="stable")
         ends = pd.concat([ranked[ranked["coefficient"] > 0].head(most), ranked[ranked["coefficient"] < 0].tail(most)])
         name = ", ".join(filter(None, [clip(target, 12), block != profile and clip(block, 12), term]))  # type: ignore[list-item]
         shown.append(ends.assign(group=f"{name}: {len(ends)} of {count(len(parts), 'part')}"))
+    weights = "personal" if (table["weights"] == "personal").any() else "fixed"
+    about = f"{count(table.groupby(_TERM).ngroups, 'contrast')}, {weights} weights"
     bars = pd.concat(shown).rename(columns={"coefficient": "size"})
     bars["colour"] = (bars["size"] > 0).map({True: HIGH, False: LOW})
     legend = [(Patch(color=HIGH), "numerator"), (Patch(color=LOW), "denominator")]
-    return Drawing(_plot_bars(results, title, bars, legend, xlabel="Coefficient"), table)
+    return Drawing(_plot_bars(results, (title, about), bars, legend, "Coefficient"), table)
 
 
-def direction_labels(results: Results) -> dict[int, str]:
+def _direction_labels(results: Results) -> dict[int, str]:
     """What more of a feature points to, for each direction."""
     low, high = results.words.poles.get("", ("the rest", "the class"))
     return {1: f"points to {clip(high, 16)}", -1: f"points to {clip(low, 16)}"}
 
 
-def _plot_bars(results: Results, name: str, bars: pd.DataFrame, legend: canvas.Legend, **words: str) -> Figure:
+def _plot_bars(
+    results: Results, titles: tuple[str, str], bars: pd.DataFrame, legend: canvas.Legend, label: str
+) -> Figure:
     """A bar of some `size` and `colour` for each `feature`, under the heading of its `group`."""
     rows, headings = canvas.place_rows(bars["group"])
     labels = [feature_label(results.name(feature)) for feature in bars["feature"]]
-    margins = Margins(canvas.room_for(labels), above=0.16 * ("title" in words))
-    figure, axes = canvas.new_figure(name, 0.15 * (max(rows) + 1), margins, legend)
-    axes.set(**words)
+    margins = Margins(canvas.room_for(labels), above=0.16)
+    figure, axes = canvas.new_figure(titles[0], 0.15 * (max(rows) + 1), margins, legend)
+    axes.set_xlabel(label)
+    axes.set_title(titles[1], x=1, horizontalalignment="right")
     axes.hlines(rows, 0, bars["size"], colors=bars["colour"].tolist(), linewidth=7)
     axes.axvline(0, color=MUTED, linewidth=0.6)
     axes.locator_params(axis="x", nbins=3)

@@ -36,7 +36,7 @@ def stage_scores(results: Results, profile: str, model: str) -> Drawing | None:
     boxes = table.groupby(["cohort", "condition"], sort=False)["probability"]
     quartiles = boxes.quantile(np.array([0.25, 0.5, 0.75])).unstack(sort=False)
     rows, headings = canvas.place_rows(quartiles.index.get_level_values("cohort"))
-    labels = [f"{clip(stage, 16)} ({size:,})" for (_, stage), size in boxes.size().items()]  # type: ignore[misc]
+    labels = [f"{clip(stage, 16)} ({size:,})" for _, stage, size in boxes.size().reset_index().to_numpy()]
     title, height = f"Scores by stage: {profile}, {MODELS[model]}", 0.17 * (max(rows) + 1)
     figure, axes = canvas.new_figure(title, height, Margins(canvas.room_for(labels)))
     y = np.array(rows)[boxes.ngroup()] + np.random.default_rng(0).uniform(-0.3, 0.3, len(table))

@@ -77,12 +77,13 @@ function showChanges(index, profile, tests) {
     const own = cohorts.map((title) => {
       const name = title.slice(title.indexOf(":") + 1);
       const [change, reach] = [value(test[`log2_fold_change:${name}`]), Z * value(test[title])];
+      if (!(reach > 0)) return { name }; // a cohort that lacks the feature says nothing of it
       return { name, value: change, low: change - reach, high: change + reach, colour: colourOf(change) };
     });
     const [change, low, high] = ["", "_low", "_high"].map((end) => value(test[`log2_fold_change${end}`]));
     const all = { name: "all cohorts", value: change, low, high, colour: INK };
     return [...(own.length > 1 ? own : []), all].map((row) => {
-      return { ...row, under: test.class, note: Number.isFinite(row.value) ? withMinus(row.value.toFixed(1)) : "" };
+      return { ...row, under: test.class, note: Number.isFinite(row.value) ? withMinus(row.value.toFixed(1)) : "none" };
     });
   });
   const plot = plotRows("Association in each cohort", withHeadings(rows), "log₂ fold change", { zero: true });

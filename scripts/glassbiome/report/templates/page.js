@@ -84,4 +84,11 @@ byId("unfold").addEventListener("click", ({ target }) => {
   target.textContent = opening ? "Fold all" : "Unfold all";
 });
 
+// Paper has no clicks, so a printed copy also gets the cohorts and the methods.
+addEventListener("beforeprint", () => {
+  const folded = [byId("cohorts"), byId("text")].filter((fold) => !fold.open);
+  folded.forEach((fold) => (fold.open = true));
+  addEventListener("afterprint", () => folded.forEach((fold) => (fold.open = false)), { once: true });
+});
+
 unfoldTo(byId(location.hash.slice(1)));

@@ -41,7 +41,7 @@ def describe_abundances(
         pd.DataFrame({"feature": features, "cohort": cohort, "group": group, "samples": len(rows)}).assign(
             **_levels(values[rows]), mean_rank=ranks[rows].mean(axis=0)
         )
-        for (cohort, group), rows in cells.items()  # type: ignore[misc]
+        for (cohort, group), rows in cells.items()
     ]
     write_tsv(pd.concat(pieces).sort_index(kind="stable"), path, "%.3g")
 
