@@ -1,6 +1,7 @@
-# Whatever was left out, changed or doubted: gathered into one table, and printed as the run ends.
+# Whatever was left out, changed or doubted: gathered into one table, and printed with the answer as the run ends.
 
-from glassbiome.notes import for_terminal, read_notes
+from glassbiome.launcher.ending import ending
+from glassbiome.notes import read_notes
 
 
 rule gather_notes:
@@ -26,7 +27,23 @@ rule gather_notes:
 TARGETS.append(rules.gather_notes.output.notes)
 
 
+def tell_ending():
+    """The steps' own notes are read, since a run of single rules does not gather them."""
+    notes = read_notes(filter(os.path.exists, NOTES), SHEET.notes)
+    complete = config["models"] and "all" in {rule.name for rule in workflow.dag.targetrules}
+    files = [Path(f"results/{name}") if complete else None for name in ("summary.json", "report.html")]
+    if text := ending(notes, *files):
+        # `glassbiome run` still has the sheet's notes on the screen, so it shows the ending without them.
+        logger.warning(text, extra={"ending": ending(notes[len(set(SHEET.notes)) :], *files)})
+
+
+def tell_ending_if_nothing_runs():
+    if workflow.is_main_process and not (workflow.dryrun or any(workflow.dag.needrun_jobs())):
+        tell_ending()
+
+
+BEFORE_FIRST_JOB.append(tell_ending_if_nothing_runs)
+
+
 onsuccess:
-    # The steps' own files are read, since a run of single rules does not gather them.
-    if notes := read_notes(filter(os.path.exists, NOTES), SHEET.notes):
-        logger.warning(for_terminal(notes))
+    tell_ending()

@@ -2,7 +2,6 @@
 
 import csv
 import logging
-import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import NamedTuple
 
 from glassbiome.tables.writing import unprotected, write_rows
 
-MOST_PRINTED = 30
 _channel = logging.getLogger(__name__)
 
 
@@ -64,14 +62,3 @@ def read_notes(paths: Iterable[str | Path], at_start: Iterable[str] = ()) -> lis
             for row in csv.DictReader(stream, delimiter="\t"):
                 notes.append(Note(**{column: unprotected(cell) for column, cell in row.items()}))
     return list(dict.fromkeys(notes))
-
-
-def for_terminal(notes: list[Note]) -> str:
-    """The notes as a list to print. Those on the inputs come before those on a model or an analysis."""
-    ordered = sorted(notes, key=lambda each: bool(each.model or each.analysis))
-    lines = [
-        textwrap.fill(str(each), 100, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
-        for each in ordered[:MOST_PRINTED]
-    ]
-    more = [f"  and {len(notes) - MOST_PRINTED:,} more"] if len(notes) > MOST_PRINTED else []
-    return "\n".join(["Notes (a full run also saves them in results/notes.tsv):", *lines, *more])

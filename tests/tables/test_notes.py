@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from glassbiome.notes import MOST_PRINTED, Note, for_terminal, note, noted, read_notes
+from glassbiome.notes import Note, note, noted, read_notes
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 
@@ -19,12 +19,6 @@ def test_a_step_keeps_each_note_once(tmp_path):
         Note(note="At the start."),
         Note("species", "ebm", "", "=1+1 was\tleft out."),
     ]
-
-
-def test_the_terminal_shows_notes_on_the_inputs_first_and_counts_the_rest():
-    notes = [*(Note("taxa", "ebm", "cv", f"Fit {number}.") for number in range(MOST_PRINTED)), Note(note="Sheet.")]
-    lines = for_terminal(notes).splitlines()
-    assert (lines[1:3], lines[-1]) == (["  - Sheet.", "  - taxa, ebm, cv: Fit 0."], "  and 1 more")
 
 
 def test_a_study_without_models_tells_its_notes(tmp_path):

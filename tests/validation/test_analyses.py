@@ -117,6 +117,7 @@ def test_a_shortcut_shows_alone_and_takes_the_models_skill_with_it(study):
     factors = pd.DataFrame({"copy": scores.reindex(range(400)), "sex": rng.choice(["f", "m"], 400)})
     rows = pd.DataFrame(compare_with_factors([results], factors, study["splits"], study["bootstrap"]))
     means = rows.query("scheme == 'lopo' and cohort == ''").set_index("factor")
+    assert set(rows["model"]) == {"deepcoda"}
     copy, sex = means.loc["copy"], means.loc["sex"]
     assert copy["gain"] == pytest.approx(0, abs=0.005) and copy["within_strata"] < copy["model_auroc"] - 0.1
     assert sex["alone"] == pytest.approx(0.5, abs=0.1) and sex["gain_low"] > 0.2

@@ -10,8 +10,16 @@ from glassbiome import __version__
 from glassbiome.errors import UserError
 from glassbiome.launcher.model_commands import add_model_commands
 
+OWN_OUTPUT = "--snakemake-output"
+# How the names start of Snakemake's options that print something, or that say what is to be printed.
+NOT_A_PLAIN_RUN = (
+    *("dryrun", "list", "summary", "detailed_summary", "dag", "rulegraph", "filegraph", "d3dag", "lint", "report"),
+    *("unlock", "clean", "delete", "archive", "containerize", "generate", "export", "print", "conda_create"),
+    *("verbose", "quiet", "debug", "logger", "show_failed_logs", "edit_notebook", "draft_notebook"),
+)
 RUN_HELP = """\
-Run the workflow. Every argument goes to Snakemake; `snakemake --help` lists them all.
+Run the workflow, showing its progress, its notes and its answer. Add --snakemake-output to see
+Snakemake's own output instead. Every other argument goes to Snakemake; `snakemake --help` lists them all.
 
   glassbiome run --cores 4                             the simulated demo, in this folder
   glassbiome run --cores 4 --configfile config.yaml    your study, in this folder
@@ -26,7 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", snakefile()]
     if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
-        os.execv(sys.executable, [*snakemake, *arguments[1:]])
+        _run(snakemake, arguments[1:])
     with_reads = any(argument.partition("=")[0] == "--reads" for argument in arguments)
     end = arguments.index("--") if with_reads and "--" in arguments else len(arguments)
     passed_on = argparse.Namespace(snakemake=snakemake, for_snakemake=arguments[end + 1 :])
@@ -44,6 +52,21 @@ def snakefile() -> str:
     package = Path(__file__).parents[1]
     packaged = package / "workflow" / "Snakefile"
     return str(packaged if packaged.is_file() else package.parents[1] / "Snakefile")
+
+
+def _run(snakemake: list[str], arguments: list[str]) -> None:
+    """Only a real run gets progress bars. For a dry run, a listing or a graph, Snakemake's own output is the point."""
+    from snakemake.cli import get_argument_parser
+
+    passed_on = [argument for argument in arguments if argument != OWN_OUTPUT]
+    parser = get_argument_parser()
+    options, defaults = (vars(parser.parse_args(each)) for each in (passed_on, []))
+    chosen = {name for name, value in options.items() if value != defaults.get(name)}
+    if passed_on != arguments or any(name.startswith(NOT_A_PLAIN_RUN) for name in chosen):
+        os.execv(sys.executable, [*snakemake, *passed_on])
+    from glassbiome.launcher.terminal import run_with_progress
+
+    run_with_progress(passed_on)
 
 
 def _init(options: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from glassbiome.data.roster import Roster
 from glassbiome.models.scoring.flags import GOOD_COVERAGE
 from glassbiome.notes import note
 from glassbiome.spelling import listing
-from glassbiome.validation.held_out import HeldOut
+from glassbiome.validation.held_out import MAIN_SCHEMES, HeldOut
 
 
 def note_inputs(inputs: Inputs, roster: Roster) -> None:
@@ -50,7 +50,10 @@ def note_fits(everything: Sequence[HeldOut]) -> None:
             fits = results.fits[results.fits["scheme"] == scheme]
             empty = fits["selected"] == 0
             for found, finding in (
-                ((fits["passed"] == 0) & ~empty, "no single feature passed a false discovery rate of 5%"),
+                (
+                    (fits["passed"] == 0) & ~empty & (scheme in MAIN_SCHEMES),
+                    "no single feature passed a false discovery rate of 5%",
+                ),
                 (empty, "no feature was useful, so every sample got the same score"),
             ):
                 if found.any():

@@ -1,0 +1,52 @@
+"""What a run says as it ends: its notes, its answer and where the report is. Plain Python, for the Snakefile."""
+
+import json
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from glassbiome.notes import Note
+
+WIDTH = 100
+MOST_NOTES = 12
+METRICS = {"auroc": "AUROC", "spearman": "Spearman's correlation"}
+
+
+def ending(notes: Sequence[Note], summary: Path | None, report: Path | None) -> str:
+    """`summary` and `report` are None unless this run brought them up to date."""
+    parts = [list_notes(notes)] if notes else []
+    if summary:
+        parts.append(state_answer(json.loads(summary.read_bytes())))
+    if report:
+        parts.append(f"The report is {report.resolve()}")
+    return "\n\n".join(parts)
+
+
+def list_notes(notes: Sequence[Note]) -> str:
+    """Each sentence once. Those on the inputs come first, and those on single models' fits are only counted."""
+    profiles: dict[str, dict[str, None]] = {}
+    for each in sorted((each for each in notes if not each.model), key=lambda each: bool(each.analysis)):
+        profiles.setdefault(each.note, {})[each.profile] = None
+    sentences = [": ".join(filter(None, [", ".join(filter(None, names)), note])) for note, names in profiles.items()]
+    lines = [_wrap(sentence, "  - ") for sentence in sentences[:MOST_NOTES]]
+    if more := len(sentences[MOST_NOTES:]) + sum(bool(each.model) for each in notes):
+        lines.append(f"  - {more:,} more, in results/notes.tsv and the report.")
+    return "\n".join(["Notes:", *lines])
+
+
+def state_answer(summary: dict[str, Any]) -> str:
+    """The content of summary.json, in a few lines."""
+    lines = [_wrap(f"{summary['headline']} {summary['reason']}", "Answer: ")]
+    if summary["value"] is not None:
+        figure = "{value:.2f} (95% interval {ci_low:.2f} to {ci_high:.2f})".format(**summary)
+        test = "" if summary["p_value"] is None else f", permutation p = {summary['p_value']:.2g}"
+        lines.append(
+            _wrap(f"{METRICS[summary['metric']]} {figure}{test}: {summary['model']} on {summary['profile']}.", " " * 8)
+        )
+    return "\n".join(lines)
+
+
+def _wrap(text: str, start: str) -> str:
+    indent = " " * len(start)
+    return textwrap.TextWrapper(WIDTH, start, indent, break_long_words=False, break_on_hyphens=False).fill(text)
