@@ -50,7 +50,9 @@ def test_a_wheel_holds_the_whole_workflow_and_recomputes_nothing(study, checkout
     installed = study.using(target / "bin/glassbiome", "run", PYTHONPATH=str(target))
     assert installed.planned() == {}
     before = (study.folder / "results/report.html").stat().st_mtime
-    assert str(target / "glassbiome/workflow/Snakefile") in installed.run("--forcerun", "record_run")
+    assert str(target / "glassbiome/workflow/Snakefile") in installed.run(
+        "--snakemake-output", "--forcerun", "record_run"
+    )
     assert (study.folder / "results/report.html").stat().st_mtime > before
 
 
