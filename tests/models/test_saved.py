@@ -16,6 +16,7 @@ from glassbiome.scoring.predict import predict_files
 from glassbiome.tables.tsv import read_tsv
 
 VERSION_1 = Path(__file__).parent / "version1"  # written once, and never to be regenerated
+VERSION_2 = Path(__file__).parent / "version2"  # likewise
 TABLE = VERSION_1 / "table.tsv"
 
 
@@ -31,6 +32,25 @@ def test_version_1_models_give_the_scores_that_they_always_gave(name, tmp_path):
     assert scores["sample"].equals(expected["sample"])
     np.testing.assert_allclose(scores["probability"], expected[name], rtol=1e-12)
     np.testing.assert_allclose(scores.loc[:, "intercept":].sum(axis=1), scores["log_odds"], atol=1e-12)
+
+
+def test_a_version_1_model_matches_whole_names_only_and_says_so(samples, caplog):
+    saved, moved = load_model(VERSION_1 / "ebm"), samples.columns[:3]
+    renamed = samples.rename(columns={name: "k__Other|" + name.rpartition("|")[2] for name in moved})
+    assert saved.predict(renamed)["log_odds"].equals(saved.predict(samples.drop(columns=moved))["log_odds"])
+    assert "they count as absent" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["two_classes", "classes", "number", "combination", "panel"])
+def test_version_2_models_give_the_scores_and_calls_that_they_always_gave(name, tmp_path):
+    new = NewSamples([VERSION_2 / "table.tsv"], VERSION_2 / "samples.tsv")
+    predict_files(VERSION_2 / name, new, tmp_path / "scores.tsv", None if name == "number" else 0.9, pages=tmp_path)
+    scores, expected = (
+        read_tsv(path, ["flag"]) for path in (tmp_path / "scores.tsv", VERSION_2 / name / "expected.tsv")
+    )
+    numbers = expected.columns.drop("flag")
+    pd.testing.assert_frame_equal(scores[numbers], expected[numbers], rtol=1e-9)
+    assert scores["flag"].eq("").equals(expected["flag"].eq("")) and len(list(tmp_path.glob("*.html"))) == len(scores)
 
 
 @pytest.mark.parametrize("estimator", [EBM, DeepCoDA])
