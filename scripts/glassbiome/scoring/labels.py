@@ -10,7 +10,7 @@ from glassbiome.errors import UserError
 from glassbiome.models.saved import SavedModel
 from glassbiome.notes import note
 from glassbiome.spelling import listing
-from glassbiome.study.columns import likely_columns, split_header
+from glassbiome.study.columns import Header, likely_columns, split_header
 from glassbiome.study.sheet import read_sheet
 from glassbiome.tables.text import read_rows
 
@@ -23,7 +23,7 @@ def find_columns(about: Mapping[str, Any], sheet: Path, given: Mapping[str, str]
         raise UserError(f"--columns takes {listing(ROLES)}, and not {listing(unknown)}.")
     trained = about.get("columns", {})
     names = {role: [given[role]] if role in given else [trained.get(role) or role, role] for role in ROLES}
-    header = split_header(sheet, read_rows(sheet), [name for each in names.values() for name in each])[0]
+    header = _header(sheet, [name for each in names.values() for name in each])
     found = {role: next((name for name in names[role] if header.find(name) is not None), None) for role in ROLES}
     for role in (role for role in ROLES if not found[role] and (role in given or role == "sample")):
         raise UserError(header.absent(names[role][0], f"--columns {role}=NAME"))
@@ -40,6 +40,9 @@ def read_labels(
         raise UserError("--case and --control are for a model of two classes.")
     if outcome.has_classes and not found["condition"]:
         raise UserError(f"{sheet} has no column of labels. Name it, as in `--columns condition=diagnosis`.")
+    number = None if outcome.has_classes else columns.get("condition", outcome.names[0])
+    if number and _header(sheet, [number]).find(number) is None:
+        raise UserError(f"{sheet} has no column {number!r}. Name the true values, as in `--columns condition=age`.")
     trained = saved.about.get("labels") or {"control": outcome.names[:1], "case": outcome.names[1:]}
     config = {
         "samples": str(sheet),
@@ -47,7 +50,7 @@ def read_labels(
         "case": list(case or trained["case"]) if two_classes else [],
         "control": list(control or trained["control"]) if two_classes else [],
         "classes": list(outcome.names) if outcome.has_classes and not two_classes else [],
-        "outcome": None if outcome.has_classes else columns.get("condition", outcome.names[0]),
+        "outcome": number,
         **{key: [] for key in ("models", "profiles", "covariates", "stages", "other_labels", "external_cohorts")},
         **{key: {} for key in ("tables", "combinations", "include", "exclude")},
     }
@@ -60,3 +63,7 @@ def read_labels(
         note(f"The column {found['subject']!r} was taken to say which samples come from one person.")
     header, *rows = read.table()
     return pd.DataFrame(rows, columns=header)
+
+
+def _header(sheet: Path, names: list[str]) -> Header:
+    return split_header(sheet, read_rows(sheet), names)[0]

@@ -51,8 +51,8 @@ def note_flags(saved: SavedModel, scored: Scored) -> None:
     for reason, flagged in scored.by_reason().items():
         withheld = (flagged & scored.withheld).sum()
         note(
-            f"{flagged.sum()} of {len(flagged)} samples are flagged as {reason!r}"
-            f"{f', and {withheld} of them have no score' if withheld else ''}: {listing(scored.names[flagged])}."
+            f"The flag {reason!r} is on {flagged.sum()} of {len(flagged)} samples"
+            f"{f', and leaves {withheld} without a score' if withheld else ''}: {listing(scored.names[flagged])}."
         )
     if (partial := (scored.coverage >= LOW_COVERAGE) & (scored.coverage < GOOD_COVERAGE)).any():
         note(
@@ -69,9 +69,8 @@ def note_flags(saved: SavedModel, scored: Scored) -> None:
 def _tell_decisions(decision: Decision, scored: Scored) -> None:
     for threshold, calls in decision.calls(scored.scores):
         log.info(
-            "%d samples are positive for %s at the threshold for %.0f%% specificity, "
-            "which found %.0f%% of those held out in training.",
-            *((calls == "positive").sum(), decision.class_name(threshold)),
+            "Samples positive for %s: %d, at the threshold for %.0f%% specificity (held-out sensitivity %.0f%%).",
+            *(decision.class_name(threshold), (calls == "positive").sum()),
             *(100 * threshold.aim, 100 * (threshold.sensitivity or 0)),
         )
         if values := decision.predictive_values(threshold):
