@@ -7,6 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -61,6 +62,18 @@ def test_it_learns_and_no_held_out_sample_reaches_the_fit(estimator, data):
         Inputs({"": new}), np.arange(len(new_y))
     )[:, 0]
     np.testing.assert_allclose(batched, alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_forest_is_scikit_learns_but_for_its_random_draws(classes, data):
+    X, y, new, _ = data
+    y = y + (classes == 3) * (np.arange(len(y)) % 2) * y
+    shares, new_shares = (each.div(each.sum(axis=1), axis=0) for each in (X, new))
+    theirs, reseeded = (RandomForestClassifier(200, min_samples_leaf=5, random_state=k).fit(shares, y) for k in (0, 1))
+    ours, expected = Forest(trees=200).fit(X, y), theirs.predict_proba(new_shares)
+    by_chance = np.abs(reseeded.predict_proba(new_shares) - expected).mean()
+    assert np.abs(ours.predict_proba(new) - expected).mean() < 1.3 * by_chance
+    assert np.corrcoef(ours.feature_importances_, theirs.feature_importances_)[0, 1] > 0.95
 
 
 @pytest.mark.parametrize("estimator", DEFAULTS, ids=["ebm", "deepcoda"])
@@ -125,4 +138,4 @@ def test_the_config_can_change_every_setting(model, request):
     named = schema["properties"]["model_settings"]["properties"][model]["properties"]
     config = {"model_settings": {model: dict.fromkeys(named, 1)}, "seed": 0, "device": "cpu", "tables": {}}
     estimator = {"ebm": EBM, "deepcoda": DeepCoDA, "forest": Forest, "lasso": Lasso}[model.split("_")[0]]
-    assert set(model_settings(config, model, "any")) == set(estimator().get_params()) - {"n_jobs"}
+    assert set(model_settings(config, model, "any")) == set(estimator().get_params())

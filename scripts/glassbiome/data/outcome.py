@@ -169,6 +169,10 @@ class Target(Outcome):
         """The value that each score predicts: a probability, or the number."""
 
     @abstractmethod
+    def score_of(self, expected: np.ndarray) -> np.ndarray:
+        """The inverse of `expected`, for a learner that predicts the value itself. It stays finite."""
+
+    @abstractmethod
     def curvature(self, expected: np.ndarray) -> np.ndarray:
         """The second derivative of the loss in the score."""
 

@@ -60,6 +60,9 @@ class TwoClasses(_Classes, Target):
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return probability(scores)
 
+    def score_of(self, expected: np.ndarray) -> np.ndarray:
+        return log_odds(np.clip(expected, 1e-4, 1 - 1e-4))
+
     def curvature(self, expected: np.ndarray) -> np.ndarray:
         return expected * (1 - expected)
 
@@ -239,6 +242,9 @@ class Number(Target):
 
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return scores
+
+    def score_of(self, expected: np.ndarray) -> np.ndarray:
+        return expected
 
     def curvature(self, expected: np.ndarray) -> np.ndarray:
         return np.ones_like(expected)

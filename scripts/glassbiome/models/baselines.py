@@ -9,17 +9,16 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn import linear_model
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn import config_context, linear_model
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.clinical import Clinical
 from glassbiome.data.dataset import Inputs
 from glassbiome.data.folds import assign_folds, most_folds
-from glassbiome.data.outcome_kinds import log_odds
 from glassbiome.data.training import Fit, Training, TrainingSet
 from glassbiome.errors import UserError
 from glassbiome.models.clinical import ClinicalDesign
@@ -124,29 +123,38 @@ class ForestLearner(_Baseline):
     input_scale: str = "proportions"
     trees: int = 500
     min_samples_leaf: int = 5
-    n_jobs: int = 1
     random_state: int = 0
 
     def _learn(self, inputs: np.ndarray, training: TrainingSet) -> _Learned:
-        targets = list(training.outcome.targets.values())
-        forest = {"logit": RandomForestClassifier, "identity": RandomForestRegressor}[targets[0].link](
-            self.trees,
-            max_features="sqrt",
-            min_samples_leaf=self.min_samples_leaf,
-            n_jobs=self.n_jobs,
-            random_state=self.random_state,
-        )
-        forest.fit(inputs, training.outcome.values, training.sample_weight).set_params(n_jobs=1)
+        """Regression trees on each class's 0 or 1 make the same cuts as Gini's impurity, so one forest serves all.
+
+        The trees are grown here, since scikit-learn's forests spend most of a small fit on checking each tree.
+        """
+        targets, rng = list(training.outcome.targets.values()), np.random.RandomState(self.random_state)
+        values, size = np.column_stack([target.values for target in targets]), len(inputs)
+        inputs, trees = np.asfortranarray(inputs, np.float32), []
+        with config_context(skip_parameter_validation=True):
+            for _ in range(self.trees):
+                tree = DecisionTreeRegressor(
+                    max_features="sqrt", min_samples_leaf=self.min_samples_leaf, random_state=rng
+                )
+                drawn = np.bincount(rng.randint(0, size, size), minlength=size)
+                trees.append(tree.fit(inputs, values, drawn * training.weights, check_input=False))
 
         def score(new: np.ndarray) -> np.ndarray:
-            if not hasattr(forest, "classes_"):
-                return forest.predict(new)[:, None]
-            scores = np.full((len(new), len(training.outcome.names)), NEVER)
-            scores[:, forest.classes_.astype(int)] = log_odds(np.clip(forest.predict_proba(new), 1e-4, 1 - 1e-4))
-            return scores[:, -len(targets) :]
+            new = np.ascontiguousarray(new, np.float32)
+            means = np.mean([tree.predict(new, check_input=False) for tree in trees], axis=0).reshape(len(new), -1)
+            return np.column_stack(
+                [
+                    t.score_of(mean) if t.varies else np.full(len(new), NEVER)
+                    for t, mean in zip(targets, means.T, strict=True)
+                ]
+            )
 
-        residuals = np.array([target.values - target.values.mean() for target in targets], inputs.dtype)
-        return _Learned(score, np.tile(forest.feature_importances_, (len(targets), 1)), np.sign(residuals @ inputs))
+        importance = np.mean([tree.feature_importances_ for tree in trees], axis=0)
+        return _Learned(
+            score, np.tile(importance, (len(targets), 1)), np.sign((values - values.mean(axis=0)).T @ inputs)
+        )
 
 
 @dataclass(eq=False, repr=False)

@@ -12,12 +12,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
-from scipy.stats import median_abs_deviation
-from sklearn.utils.extmath import randomized_svd
 
 from glassbiome.data.abundances import Abundances
+from glassbiome.transforms.components import most_variable, principal_components
 
-MOST_FEATURES = 4_000  # the most variable ones, which are ample to tell people apart
 BROAD_PATTERNS = 10  # the leading principal components, which are damped to the size of the last of them
 SMALLEST_PATTERN = 4  # but not below the variance of this many samples, which may be the visits of one person
 # A pair must reach a correlation, and lie this many standard deviations above the usual pair.
@@ -61,13 +59,6 @@ def join_groups(groups: np.ndarray, first: np.ndarray, second: np.ndarray) -> np
     return connected_components(links, directed=False)[1][groups]
 
 
-def most_variable(table: Abundances, rows: np.ndarray, power: float) -> np.ndarray:
-    """The features whose shares, raised to this power, vary most among these samples."""
-    pieces = np.array_split(np.arange(len(table.features)), 1 + len(rows) * len(table.features) // _CELLS)
-    spread = np.concatenate([(table.take(rows, piece) ** np.float32(power)).std(axis=0) for piece in pieces])
-    return np.sort(np.argsort(-spread, kind="stable")[: min(MOST_FEATURES, (spread > 1e-6).sum())])
-
-
 def _personal_vectors(table: Abundances, rows: np.ndarray, cohorts: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Unit vectors, whose products are the samples' likenesses."""
     shares = table.take(rows, most_variable(table, rows[usual], power=1 / 8))
@@ -83,7 +74,7 @@ def _personal_vectors(table: Abundances, rows: np.ndarray, cohorts: np.ndarray, 
         known = inside & usual if (inside & usual).any() else inside
         roots[inside] -= roots[known].sum(axis=0) / (known.sum() + 5)  # a tiny cohort's mean is mostly its people
     vectors = _unit(roots)
-    _, sizes, patterns = randomized_svd(vectors[usual], min(BROAD_PATTERNS, *vectors[usual].shape), random_state=0)
+    sizes, patterns = principal_components(vectors[usual], BROAD_PATTERNS)
     damping = np.minimum(1, max(sizes[-1], np.sqrt(SMALLEST_PATTERN)) / np.maximum(sizes, 1e-9))
     return _unit(vectors - (vectors @ patterns.T * (1 - damping)) @ patterns)
 
@@ -101,7 +92,8 @@ def _chance(vectors: np.ndarray) -> tuple[float, float]:
     """The median and the standard deviation of strangers' likeness, on Fisher's scale. Both ignore the repeats."""
     some = vectors[:: 1 + len(vectors) // 1000]
     chance = _fisher((some @ some.T)[np.triu_indices(len(some), 1)])
-    return float(np.median(chance)), max(median_abs_deviation(chance, scale="normal"), vectors.shape[1] ** -0.5)
+    centre = float(np.median(chance))
+    return centre, max(1.4826 * float(np.median(np.abs(chance - centre))), vectors.shape[1] ** -0.5)
 
 
 def _search(

@@ -6,12 +6,11 @@ It is a principal-component analysis of the square roots of the shares, so that 
 from collections.abc import Mapping
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from glassbiome.data.abundances import Abundances
 from glassbiome.data.roster import Roster
+from glassbiome.transforms.components import most_variable, principal_components
 from glassbiome.validation.held_out import write_analysis
-from glassbiome.validation.repeats import most_variable
 
 AXES = ["axis_1", "axis_2"]
 
@@ -25,9 +24,9 @@ def ordinate(profiles: Mapping[str, Abundances], roster: Roster, points: str, va
         if min(roots.shape) <= len(AXES):
             continue
         roots -= roots.mean(axis=0)
-        directions, sizes, _ = randomized_svd(roots, len(AXES), random_state=0)
+        sizes, axes = principal_components(roots, len(AXES))
         sheet = roster.sheet.loc[rows, ["sample", "cohort", "condition"]]
-        places.append(sheet.assign(profile=name, **dict(zip(AXES, (directions * sizes).T, strict=True))))
+        places.append(sheet.assign(profile=name, **dict(zip(AXES, axes @ roots.T, strict=True))))
         found = [{"source": axis, "share": size**2 / (roots**2).sum()} for axis, size in zip(AXES, sizes, strict=True)]
         known = roster.outcome.known[rows]
         found += explained_shares(roots[known], rows[known], roster)
