@@ -201,9 +201,11 @@ def test_a_prebuilt_index_with_several_genomes_under_one_taxid_gives_their_mean_
     sequences = {"one_a": first, "one_plasmid": random_dna(rng, 3000), "one_b": second, **draft}
     sequences |= {f"two_{name}": random_dna(rng, 30_000) for name in "ab"}
     write_fasta(tmp_path / "genomes.fa", [(f"{name} described", bases) for name, bases in sequences.items()])
+    (tmp_path / "genomes.fa").write_text((tmp_path / "genomes.fa").read_text().replace("\n>one_b", "NNNNNN\n>one_b"))
     write_taxonomy(tmp_path, {name: ("Bacteria", "P", "C", "O", "F", "G", name[:3]) for name in sequences})
     tables = ["--conversion-table", "seqid2taxid.map", "--taxonomy-tree", "nodes.dmp", "--name-table", "names.dmp"]
     run(["centrifuge-build-bin", *tables, "genomes.fa", "index"], tmp_path)
     extract_taxonomy(tmp_path / "index", tmp_path / "taxonomy.json")
     nodes = Taxonomy.load(tmp_path / "taxonomy.json").nodes.values()
-    assert {node.name: node[-2:] for node in nodes if node.length} == {"one": (61_000, 3), "two": (60_000, 1)}
+    assert {node.name: node.genomes for node in nodes if node.length} == {"one": 3, "two": 1}
+    assert sorted(node.length for node in nodes if node.length) == pytest.approx([60_000, 61_000], abs=2)

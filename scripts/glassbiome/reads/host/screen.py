@@ -105,5 +105,5 @@ def _beside(index: SeedIndex, strands: Strands, start: int, length: int, diagona
 def _toggle(packed: Bytes, position: int, end: int, step: int, change: int) -> None:
     """Change every `step`-th base, in a way that a second call undoes."""
     while change and position < end:
-        packed[position >> 2] ^= change << 2 * (position & 3)
+        packed[position >> 2] ^= change << (2 * (position & 3))
         position += step

@@ -104,8 +104,8 @@ def _sort_seeds(index: SeedIndex, kmers: Integers, found: Integers) -> int:
             for offset in offsets:
                 bucket, fingerprint = address(kmers[offset], index.bucket_bits)
                 buckets[bucket] -= 1
-                entry = (fingerprint << POSITION_BITS | start + offset) << 1 | kmers[offset] & 1
+                entry = (fingerprint << (POSITION_BITS + 1)) + 2 * (start + offset) + (kmers[offset] & 1)
                 place = entries[ENTRY_BYTES * buckets[bucket] :]
                 for byte in range(ENTRY_BYTES):
-                    place[byte] = entry >> 8 * byte
+                    place[byte] = entry >> (8 * byte)
     return seeds

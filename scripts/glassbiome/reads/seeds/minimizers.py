@@ -18,20 +18,20 @@ def find_minimizers(packed: Bytes, start: int, size: int, k: int, window: int, k
     count = size - k + 1
     if count <= 0:
         return 0
-    mask, forward, reverse = (1 << 2 * k) - 1, 0, 0
+    forward = reverse = 0
     word = bases_at(packed, start)
     for _ in range(k - 1):
-        forward, reverse = forward >> 2 | (word & 3) << 2 * k - 2, reverse << 2 | (word & 3) ^ 2
+        forward, reverse = _roll(forward, reverse, word & 3, k)
         word >>= 2
     for done in range(0, count, WORD_BASES):
         word = bases_at(packed, start + k - 1 + done)
         block = kmers[done : min(done + WORD_BASES, count)]
         for i in range(len(block)):
-            forward, reverse = forward >> 2 | (word & 3) << 2 * k - 2, (reverse << 2 | (word & 3) ^ 2) & mask
+            forward, reverse = _roll(forward, reverse, word & 3, k)
             block[i] = min(2 * forward, 2 * reverse + 1)
             word >>= 2
     for i in range(count):
-        found[i] = ((kmers[i] >> 1) + 1) * ORDER & ~OFFSET_MASK | i
+        found[i] = (((kmers[i] >> 1) + 1) * ORDER & ~OFFSET_MASK) | i
 
     # Each pass doubles the number of k-mers that found[i] is the minimum of. No branch depends on the data.
     covered = 1
@@ -49,9 +49,12 @@ def find_minimizers(packed: Bytes, start: int, size: int, k: int, window: int, k
     return distinct
 
 
+def _roll(forward: int, reverse: int, base: int, k: int) -> tuple[int, int]:
+    """A k-mer and its reverse complement, moved on by one base."""
+    return (forward >> 2) | (base << (2 * k - 2)), ((reverse << 2) | (base ^ 2)) & ((1 << (2 * k)) - 1)
+
+
 def address(kmer: int, bucket_bits: int) -> tuple[int, int]:
     """A k-mer's bucket, and the fingerprint that tells it from most others there."""
-    spread = (kmer >> 1) * SPREAD
-    return spread >> 64 - bucket_bits & (1 << bucket_bits) - 1, (
-        spread >> 64 - bucket_bits - FINGERPRINT_BITS & (1 << FINGERPRINT_BITS) - 1
-    )
+    spread = ((kmer >> 1) * SPREAD) >> (64 - bucket_bits - FINGERPRINT_BITS)
+    return (spread >> FINGERPRINT_BITS) & ((1 << bucket_bits) - 1), spread & ((1 << FINGERPRINT_BITS) - 1)

@@ -14,7 +14,7 @@ from glassbiome.reads.sequences.packing import Strands, best_stretch, opposite
 MOST_DIAGONALS = 1 << 16  # for one read
 RECENT_BITS = 10
 POSITION_MASK = (1 << POSITION_BITS) - 1
-ENTRY_MASK = (1 << 8 * ENTRY_BYTES) - 1
+ENTRY_MASK = (1 << (8 * ENTRY_BYTES)) - 1
 PER_MILLION = 10_000  # in one percent
 
 
@@ -64,21 +64,21 @@ def find_diagonals(
         copies = 0
         for number in range(buckets[bucket], buckets[bucket + 1]):
             entry = load_word(entries, ENTRY_BYTES * number) & ENTRY_MASK
-            if entry >> POSITION_BITS + 1 != fingerprint:
+            if entry >> (POSITION_BITS + 1) != fingerprint:
                 continue
             copies += 1
             if copies > most_copies or count == MOST_DIAGONALS:
                 crowded = True
                 break
             flipped = (entry ^ kmers[offset]) & 1
-            position = (entry >> 1 & POSITION_MASK) - (size - index.k - offset if flipped else offset)
-            key = (start << POSITION_BITS + 2) + 2 * position + flipped
-            slot = key * ORDER >> 64 - RECENT_BITS & (1 << RECENT_BITS) - 1
+            position = ((entry >> 1) & POSITION_MASK) - (size - index.k - offset if flipped else offset)
+            key = (start << (POSITION_BITS + 2)) + 2 * position + flipped
+            slot = ((key * ORDER) >> (64 - RECENT_BITS)) & ((1 << RECENT_BITS) - 1)
             if work.recent[slot] != key:
                 work.recent[slot], work.diagonals[count] = key, 2 * position + flipped
                 count += 1
                 prefetch(index.bases, position >> 2)
-                prefetch(index.bases, position + size >> 2)
+                prefetch(index.bases, (position + size) >> 2)
                 prefetch(index.block_sequences, position >> BLOCK_BITS)
     return count, crowded
 

@@ -58,7 +58,8 @@ def write_compressed(members: Iterable[bytes], path: Path) -> None:
 
 def sequences_of(reads: Reads) -> list[bytes]:
     text = reads.text.tobytes()
-    return [text[start:end] for start, end in zip(reads.starts.tolist(), (reads.starts + reads.lengths).tolist())]  # noqa: B905
+    ends = (reads.starts + reads.lengths).tolist()
+    return [text[start:end] for start, end in zip(reads.starts.tolist(), ends, strict=True)]
 
 
 @kernel

@@ -14,6 +14,8 @@ from glassbiome.reads.kernels.loading import kernel
 
 WORD_BASES = 28  # as many as eight bytes hold from any of the first byte's four bases on
 LOW_BITS = 0x55555555555555
+CODE_BITS, FLAG_BITS = 0x03030303, 0x01010101
+IN_ORDER, REVERSED = 0x01041040, 0x40100401
 SPARE_BYTES = 16  # after a packed sequence, so that a word can be loaded at its last base
 
 # A stretch of an alignment is one integer, so that `max` picks the best score and then the greater size.
@@ -44,25 +46,28 @@ def pack_strands(text: Bytes, both: bool = True) -> Strands:
 
 @kernel
 def _pack(quartets: NDArray[np.uint32], strands: Strands) -> int:
-    # Each product gathers two bits from each of four bytes into its fourth byte.
     size = len(quartets)
     for i in range(size):
-        strands.bases[i] = (quartets[i] >> 1 & 0x03030303) * 0x01041040 >> 24
+        strands.bases[i] = _gather(quartets[i] >> 1, CODE_BITS, IN_ORDER)
     for i in range(size):
-        strands.unknown[i] = (quartets[i] >> 3 & 0x01010101) * 0x01041040 >> 24
+        strands.unknown[i] = _gather(quartets[i] >> 3, FLAG_BITS, IN_ORDER)
     if strands.total > 4 * size:
         for i in range(size):
-            strands.bases[np.uint64(2 * size - 1 - i)] = (
-                ~quartets[i] >> 1 & 0x03030303 ^ 0x01010101
-            ) * 0x40100401 >> 24
+            complement = (quartets[i] >> 1) ^ (FLAG_BITS << 1)
+            strands.bases[np.uint64(2 * size - 1 - i)] = _gather(complement, CODE_BITS, REVERSED)
         for i in range(size):
-            strands.unknown[np.uint64(2 * size - 1 - i)] = (quartets[i] >> 3 & 0x01010101) * 0x40100401 >> 24
+            strands.unknown[np.uint64(2 * size - 1 - i)] = _gather(quartets[i] >> 3, FLAG_BITS, REVERSED)
     return 0
+
+
+def _gather(quartet: int, bits: int, order: int) -> int:
+    """The product moves these `bits` of each of four bytes into its fourth byte, side by side."""
+    return ((quartet & bits) * order) >> 24
 
 
 def bases_at(packed: Bytes, position: int) -> int:
     """A word whose lowest bits hold the 28 bases from `position` on."""
-    return load_word(packed, position >> 2) >> 2 * (position & 3)
+    return load_word(packed, position >> 2) >> (2 * (position & 3))
 
 
 def opposite(strands: Strands, start: int, size: int) -> int:
@@ -73,7 +78,8 @@ def opposite(strands: Strands, start: int, size: int) -> int:
 def differences(strands: Strands, start: int, other: Bytes, position: int, size: int) -> int:
     """A word with bit 2i set if the i-th of `size` bases differs from that of `other`, or is N. It covers up to 28."""
     unlike = bases_at(strands.bases, start) ^ bases_at(other, position)
-    return (unlike | unlike >> 1 | bases_at(strands.unknown, start)) & LOW_BITS >> 2 * max(WORD_BASES - size, 0)
+    wanted = LOW_BITS >> (2 * max(WORD_BASES - size, 0))
+    return (unlike | (unlike >> 1) | bases_at(strands.unknown, start)) & wanted
 
 
 def count_differences(strands: Strands, start: int, other: Bytes, position: int, size: int) -> int:

@@ -4,7 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, tee
+from itertools import islice, pairwise, tee
 from pathlib import Path
 
 import pysylph
@@ -79,7 +79,7 @@ def _sketch_sample(reads: Path, sketcher: pysylph.Sketcher) -> tuple[pysylph.Sam
         for fragments in read_fragments(reads):
             total += fragments.total()
             sequences, firsts = sequences_of(fragments.reads), fragments.firsts.tolist()
-            for first, end in zip(firsts, firsts[1:]):  # noqa: B905, RUF007
+            for first, end in pairwise(firsts):
                 yield sequences[first], sequences[first + 1] if end - first == 2 else b""
 
     one, two = tee(pairs())

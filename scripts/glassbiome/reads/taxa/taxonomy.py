@@ -77,16 +77,11 @@ def extract_taxonomy(index: Path, output: Path) -> None:
     sequences = defaultdict(list)
     for row in table("summary"):
         if row[0].startswith("Sequence-"):
-            sequences[taxid_of(row[1], taxids)].append(int(row[-1]))
+            sequences[taxid_of(row[1], taxids) or 0].append(int(row[-1]))
     # Unless it was given a table of sizes, Centrifuge has added up all of a taxon's sequences, of however many genomes.
-    summed = {
-        taxid
-        for taxid, lengths in sequences.items()
-        if taxid
-        and len(lengths) > 1
-        and sizes.get(taxid) == sum(lengths)
-        and Taxonomy(nodes).domain(taxid) != "Eukaryota"
-    }
+    # That sum leaves out their Ns.
+    added_up = (taxid for taxid, each in sequences.items() if len(each) > 1 and sizes.get(taxid, 0) > 0.9 * sum(each))
+    summed = {taxid for taxid in added_up if Taxonomy(nodes).domain(taxid) != "Eukaryota"}
     genomes = count_genomes(index, {name: taxid for name, taxid in taxids.items() if taxid in summed}) if summed else {}
     for taxid in sequenced & nodes.keys():
         count = genomes.get(taxid, 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glassbiome.reads.kernels.bits import Bytes, Integers, count_ones
+from glassbiome.reads.kernels.bits import Bytes, Integers, count_ones, trailing_zeros
 from glassbiome.reads.sequences.packing import (
     WORD_BASES,
     Strands,
@@ -55,19 +55,18 @@ def common_adapters() -> Adapters:
 def find_adapter(strands: Strands, start: int, length: int, paired: bool, adapters: Adapters) -> int:
     """The offset in a read at which a kit's adapter starts, or the read's length."""
     for offset in range(length - PROBE + 1):
-        candidates = adapters.probes[bases_at(strands.bases, start + offset) & 4**PROBE - 1]
-        for quarter in range(ALL_BASES // PROBE if candidates else 0):
-            if candidates >> quarter & 1:
-                into = quarter * PROBE % ADAPTER_BASES
-                first, adapter = offset - into, quarter * PROBE - into
-                cut = max(-first, 0)
-                size = min(ADAPTER_BASES, length - first) - cut
-                read, kit = start + first + cut, adapter + cut
-                score = best_stretch(strands, read, adapters.bases, kit, size, MISMATCH, 0, 0)[0]
-                if score >= MIN_SCORE:
-                    return first + cut
-                if not cut and not differences(strands, read, adapters.bases, kit, min(size, MIN_START)):
-                    return first
+        quarters = adapters.probes[bases_at(strands.bases, start + offset) & (4**PROBE - 1)]
+        while quarters:
+            adapter, into = divmod(trailing_zeros(quarters) * PROBE, ADAPTER_BASES)
+            first = max(offset - into, 0)
+            skipped = first - (offset - into)  # the adapter's bases that would lie before the read's start
+            size, kit = min(ADAPTER_BASES - skipped, length - first), adapter * ADAPTER_BASES + skipped
+            if best_stretch(strands, start + first, adapters.bases, kit, size, MISMATCH, 0, 0)[0] >= MIN_SCORE:
+                return first
+            has_start = not skipped and size >= MIN_START
+            if has_start and not differences(strands, start + first, adapters.bases, kit, MIN_START):
+                return first
+            quarters &= quarters - 1
     min_at_end = PAIRED_MIN_AT_END if paired else SINGLE_MIN_AT_END
     for size in range(min(length, 2 * PROBE), min_at_end - 1, -1):
         for adapter in range(0, ALL_BASES, ADAPTER_BASES):
