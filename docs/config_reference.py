@@ -4,11 +4,20 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from glassbiome.models.baselines import Forest, Lasso
+from glassbiome.models.deepcoda import DeepCoDA
+from glassbiome.models.ebm import EBM
 from glassbiome.study.schema import Schema, read_yaml
 
 CONFIG = Path(__file__).parents[1] / "config"
 MARKER = "<!-- `make config-reference` writes the rest of this page from config/schemas. -->"
 TITLES = {"study": "Study", "reads": "Reads", "modelling": "Models and validation"}
+# A model's defaults are those of its class, and stand in no schema.
+MODEL_DEFAULTS = {
+    f"model_settings.{model}.{name.replace('input_scale', 'transform')}": value
+    for model, estimator in {"ebm": EBM, "deepcoda": DeepCoDA, "forest": Forest, "lasso": Lasso}.items()
+    for name, value in estimator().get_params().items()
+}
 
 
 def rows(schema: Schema, prefix: str = "") -> Iterator[str]:
@@ -25,8 +34,9 @@ def rows(schema: Schema, prefix: str = "") -> Iterator[str]:
             text += f" {'Any' if 'items' in part else 'One'} of {', '.join(f'`{choice}`' for choice in choices)}."
         if twins[1:]:
             text += f" {' and '.join(f'`{name}`' for name in twins[1:])} can have the same keys."
-        shown = "default" in part and part["default"] not in ({}, [], None)
-        default = f"`{json.dumps(part['default']).replace(chr(34), '')}`" if shown else ""
+        value = MODEL_DEFAULTS.get(f"{prefix}{key}", part.get("default", []))
+        shown = value not in ({}, [], None) or f"{prefix}{key}" in MODEL_DEFAULTS
+        default = f"`{json.dumps(value).replace(chr(34), '')}`" if shown else ""
         yield f"| `{prefix}{key}` | {'required' if key in schema.get('required', []) else default} | {text} |"
         yield from rows(part, f"{prefix}{key}.")
 

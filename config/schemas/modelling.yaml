@@ -96,7 +96,7 @@ properties:
     type: [boolean, "null"]
     default: null
   model_settings:
-    description: Changes to a model's settings, under its name. docs/models.md gives the defaults and their reasons.
+    description: Changes to a model's settings, under its name. docs/models.md gives the reasons for the defaults.
     type: object
     additionalProperties: false
     default: {}
@@ -112,82 +112,82 @@ properties:
             minimum: 1
             maximum: 100
           ranks:
-            description: Higher taxa that are terms beside the features. Genus and family by default.
+            description: Higher taxa that are terms beside the features.
             type: array
             items:
               enum: [phylum, class, order, family, genus, species]
-          by_cohort: &by_cohort {description: Compare samples only within their cohort. True by default., type: boolean}
-          max_features: {description: The most terms kept. 400 by default., type: integer, minimum: 1}
+          by_cohort: &by_cohort {description: Compare samples only within their cohort., type: boolean}
+          max_features: {description: The most terms kept., type: integer, minimum: 1}
           bins:
-            description: Quantile bins; paper is 2 for taxa and 20 otherwise. 8 by default.
+            description: Quantile bins; paper is 2 for taxa and 20 otherwise.
             anyOf: [{type: integer, minimum: 2}, {const: paper}]
           zero_bin:
-            description: Give absence its own bin, and take the quantiles among carriers. True by default.
+            description: Give absence its own bin, and take the quantiles among carriers.
             type: boolean
-          monotone: {description: Let each shape only rise or only fall. False by default., type: boolean}
-          rounds: {description: "Rounds of boosting. 4 by default, or 3 in interpret's booster.", type: integer, minimum: 1}
+          monotone: {description: Let each shape only rise or only fall., type: boolean}
+          rounds: {description: "Rounds of boosting. 4 if null, or 3 in interpret's booster.", type: integer, minimum: 1}
           learning_rate:
-            description: The size of each round's step. 0.045 by default, or 0.08 in interpret's booster.
+            description: The size of each round's step. 0.045 if null, or 0.08 in interpret's booster.
             type: number
             exclusiveMinimum: 0
           folds:
-            description: Bags that each leave out one fold, whose scores calibrate the model. 4 by default.
+            description: Bags that each leave out one fold, whose scores calibrate the model.
             type: integer
             minimum: 2
             maximum: 20
           fdr:
-            description: Boost only terms that pass this false discovery rate. None by default, or 0.5 in interpret's booster.
+            description: Boost only terms that pass this false discovery rate. All terms if null, or 0.5 in interpret's booster.
             type: number
             exclusiveMinimum: 0
             maximum: 1
-          min_features: {description: The fewest terms kept under `fdr`. 20 by default., type: integer, minimum: 1}
-          screen_scale: {description: The scale of the screening test; the first by default., enum: [eighth_root, log_ppm]}
+          min_features: {description: The fewest terms kept under `fdr`., type: integer, minimum: 1}
+          screen_scale: {description: The scale of the screening test., enum: [eighth_root, log_ppm]}
           smoothing_rounds:
-            description: Rounds that cut at random (3). This and each setting below selects interpret's slower booster.
+            description: Rounds that cut at random (3 if another of these is set). This and each setting below selects interpret's slower booster.
             type: integer
             minimum: 0
-          max_leaves: {description: Leaves in each of interpret's trees (3)., type: integer, minimum: 2}
-          min_samples_leaf: {description: The fewest samples in one of its leaves (2)., type: integer, minimum: 1}
-          shrinkage: {description: Its L1 penalty on each step (0.1)., type: number, minimum: 0}
-          bags: {description: Its models that are averaged (1)., type: integer, minimum: 1}
-          validation_size: {description: The share of subjects that a bag stops on (0)., type: number, minimum: 0, maximum: 0.5}
-          early_stopping_rounds: {description: Rounds without a gain before a bag stops (50)., type: integer, minimum: 0}
+          max_leaves: {description: Leaves in each of interpret's trees (3 if another of these is set)., type: integer, minimum: 2}
+          min_samples_leaf: {description: The fewest samples in one of its leaves (2 if another of these is set)., type: integer, minimum: 1}
+          shrinkage: {description: Its L1 penalty on each step (0.1 if another of these is set)., type: number, minimum: 0}
+          bags: {description: Its models that are averaged (1 if another of these is set)., type: integer, minimum: 1}
+          validation_size: {description: The share of subjects that a bag stops on (0 if another of these is set)., type: number, minimum: 0, maximum: 0.5}
+          early_stopping_rounds: {description: Rounds without a gain before a bag stops (50 if another of these is set)., type: integer, minimum: 0}
       ebm_panel: *ebm
       ebm_paper: *ebm
       deepcoda: &deepcoda
-        description: Settings of this DeepCoDA model. The defaults in brackets are those of `deepcoda`; see docs/deepcoda.md.
+        description: Settings of this DeepCoDA model. The defaults given are those of `deepcoda`; see docs/deepcoda.md.
         type: object
         additionalProperties: false
         properties:
-          n_contrasts: {description: The most log-contrasts (5)., type: integer, minimum: 1}
-          max_parts: {description: The most parts in a contrast (20); null for no limit., type: [integer, "null"], minimum: 2}
-          self_explain: {description: "Give each patient their own weights, where the data support it (true).", type: boolean}
+          n_contrasts: {description: The most log-contrasts., type: integer, minimum: 1}
+          max_parts: {description: The most parts in a contrast; null for no limit., type: [integer, "null"], minimum: 2}
+          self_explain: {description: "Give each patient their own weights, where the data support it.", type: boolean}
           significance:
-            description: The level of the tests for personal weights, subtypes and an interaction (0.01).
+            description: The level of the tests for personal weights, subtypes and an interaction.
             type: number
             exclusiveMinimum: 0
             maximum: 1
-          hidden_units: {description: The width of the network that gives the weights (16)., type: integer, minimum: 1}
-          max_features: {description: Features kept by the screen (150); null for all., type: [integer, "null"], minimum: 2}
+          hidden_units: {description: The width of the network that gives the weights., type: integer, minimum: 1}
+          max_features: {description: Features kept by the screen; null for all., type: [integer, "null"], minimum: 2}
           by_cohort: *by_cohort
-          zeros: {description: How zeros are replaced (multiplicative); czm and gbm need counts., enum: [multiplicative, czm, gbm]}
+          zeros: {description: How zeros are replaced; czm and gbm need counts., enum: [multiplicative, czm, gbm]}
           start:
             description: Fit distinct contrasts first (linear), or train everything together from the authors' random start.
             enum: [linear, glorot]
-          anchor: {description: The share of the loss that asks each contrast to predict alone (0)., type: number, minimum: 0, maximum: 1}
+          anchor: {description: The share of the loss that asks each contrast to predict alone., type: number, minimum: 0, maximum: 1}
           zero_sum_penalty:
-            description: The authors' soft penalty on a contrast's sum, in place of an exact zero sum (null).
+            description: The authors' soft penalty on a contrast's sum, in place of an exact zero sum.
             type: [number, "null"]
             minimum: 0
-          l1: {description: The L1 penalty on coefficients (0)., type: number, minimum: 0}
-          l2: {description: "The L2 prior on coefficients, which more samples overrule (100).", type: number, minimum: 0}
-          ridge: {description: "The linear start's L2 penalty, which they do not (1).", type: number, minimum: 0}
-          head_l2: {description: The L2 prior on the network (20)., type: number, minimum: 0}
-          loss: {description: What the network minimises for classes (cross_entropy)., enum: [cross_entropy, squared_error]}
-          epochs: {description: The network's passes over the training rows (20)., type: integer, minimum: 1}
-          batch_size: {description: Rows in each step; null for all (null)., type: [integer, "null"], minimum: 1}
-          learning_rate: {description: The size of each step (0.04)., type: number, exclusiveMinimum: 0}
-          memory_mb: {description: The memory of the models that train together (256)., type: number, exclusiveMinimum: 0}
+          l1: {description: The L1 penalty on coefficients., type: number, minimum: 0}
+          l2: {description: "The L2 prior on coefficients, which more samples overrule.", type: number, minimum: 0}
+          ridge: {description: "The linear start's L2 penalty, which they do not.", type: number, minimum: 0}
+          head_l2: {description: The L2 prior on the network., type: number, minimum: 0}
+          loss: {description: What the network minimises for classes., enum: [cross_entropy, squared_error]}
+          epochs: {description: The network's passes over the training rows., type: integer, minimum: 1}
+          batch_size: {description: Rows in each step; null for all., type: [integer, "null"], minimum: 1}
+          learning_rate: {description: The size of each step., type: number, exclusiveMinimum: 0}
+          memory_mb: {description: The memory of the models that train together., type: number, exclusiveMinimum: 0}
       deepcoda_linear: *deepcoda
       deepcoda_paper: *deepcoda
       forest:

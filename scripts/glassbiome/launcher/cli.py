@@ -75,6 +75,12 @@ def _init(options: argparse.Namespace) -> None:
     init_study(options.directory, options.fastq, options.runs)
 
 
+def _example(options: argparse.Namespace) -> None:
+    from glassbiome.demo.example import write_example
+
+    write_example(options.directory)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="glassbiome", description="From shotgun reads to glass-box disease models, validated across cohorts."
@@ -89,6 +95,11 @@ def _parser() -> argparse.ArgumentParser:
     source.add_argument("--fastq", metavar="FOLDER", type=Path, help="list these FASTQ files (default: those in DIR)")
     source.add_argument("--runs", metavar="TABLE", type=Path, help="list the runs of an ENA or SRA run table")
     init.set_defaults(action=_init)
+
+    summary = "write a small simulated study, to try the manual's recipes on"
+    example = commands.add_parser("example", help=summary, description=f"{summary.capitalize()}.")
+    example.add_argument("directory", metavar="DIR", type=Path, help="a new or empty folder")
+    example.set_defaults(action=_example)
 
     commands.add_parser(
         "run",
