@@ -77,7 +77,7 @@ def test_each_of_several_classes_has_its_threshold_and_prevalence(large, tmp_pat
         assert rare[f"call:{name}"][labels[1::2] != name].eq("negative").mean() == pytest.approx(0.9, abs=0.05)
     weighted = plain.filter(like="probability") * [0.01, 0.09, 0.9] / model.summary.shares
     np.testing.assert_allclose(rare.filter(like="probability"), weighted.div(weighted.sum(axis=1), axis=0))
-    with pytest.raises(UserError, match="as in `adenoma=0.01,control=0.01`"):
+    with pytest.raises(UserError, match=r"as in `adenoma=0\.01,control=0\.01`"):
         model.predict(new, prevalence=0.01)
 
 

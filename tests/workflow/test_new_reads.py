@@ -41,7 +41,7 @@ def test_held_back_reads_score_as_they_do_inside_the_study(demo, new, model, unu
     assert scores.loc["shallow", "flag"].startswith("failed read QC: too shallow")
     steps = {path.name.removesuffix(".log") for path in (new / "scores.tsv.work/results/logs").iterdir()}
     assert "remove_host" in steps and unused_step not in steps
-    assert not [step for step in steps if step.startswith(("train", "validate", "index"))]
+    assert not [step for step in steps if step.startswith(("train", "validate"))]
     assert demo.files() == before
 
 

@@ -58,10 +58,11 @@ def profile_reads(
     # The references go first, so that no read is processed for a profile that would be refused.
     _run([*command, "--quiet", "all", "--", RECORD], work)
     _refuse_other_references(about["references"], json.loads((work / RECORD).read_bytes()))
-    _run(command, work)
+    profiles = {name: f"results/profiles/{name}.tsv.gz" for name in recipe["profiles"]}
+    _run([*command, "--", *profiles.values()], work)
     qc = read_tsv(work / "results/qc/samples.tsv", ["excluded", "left_out"]).set_index("sample")
     reasons = (qc["excluded"] + qc["left_out"]).str.replace("; ", ", ")
-    tables = [Path(f"{name}={work}/results/profiles/{name}.tsv.gz") for name in recipe["profiles"]]
+    tables = [Path(f"{name}={work / path}") for name, path in profiles.items()]
     return tables, {str(sample): reason for sample, reason in reasons.items() if reason}
 
 
