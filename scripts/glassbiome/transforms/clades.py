@@ -14,7 +14,8 @@ def find_clades(features: Sequence[str], ranks: Iterable[str]) -> dict[str, list
     """The lineage of each clade at `ranks` that has two features or more, with their positions, sorted by name."""
     prefixes = tuple(f"{RANKS[rank]}__" for rank in ranks)
     clades: dict[str, list[int]] = {}
-    for position, feature in enumerate(features if prefixes else ()):
+    lineages = [(position, name) for position, name in enumerate(features if prefixes else ()) if "|" in name]
+    for position, feature in lineages:
         levels = feature.split("|")
         for depth, level in enumerate(levels[:-1], 1):
             if level.startswith(prefixes) and not level.endswith(("__", "_unclassified")):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import stdtrit
 
 from glassbiome.data.training import Training
 
 Transform = Callable[[np.ndarray], np.ndarray]
-_CELLS = 2**20  # of any one matrix in the inner loop, which then stays near the processor
-_BATCH_CELLS = 2**26  # of the statistics held at once
+_CELLS = 2**17  # of any one matrix in the inner loop, which then stays near the processor
+_BATCH_CELLS = 180_000_000  # of the statistics held at once: a batch of 100 splits of 250,000 terms, in 0.7 GB
 
 
 def eighth_root(proportions: np.ndarray) -> np.ndarray:
@@ -19,7 +20,8 @@ def eighth_root(proportions: np.ndarray) -> np.ndarray:
 
     Unlike a logarithm it needs no pseudocount, and unlike ranks it uses no other sample, so it is computed once.
     """
-    return np.sqrt(np.sqrt(np.sqrt(proportions)))
+    roots = np.sqrt(proportions)
+    return np.sqrt(np.sqrt(roots, out=roots), out=roots)
 
 
 def log_ppm(proportions: np.ndarray) -> np.ndarray:
@@ -145,8 +147,11 @@ class _Tests:
             residuals.append(_residuals(outcomes[:, rows], weights[:, rows] * kept))
             variances.append(takes[-1] * (residuals[-1][0] ** 2).sum(axis=1, keepdims=True))
         every = np.concatenate(residuals, axis=2)
-        self._residuals, self._variances, self._takes = every[0], np.hstack(variances), np.hstack(takes, dtype="f4")
-        self._fold_residuals = (every[1:] * np.sqrt(count / max(count - 1, 1))).astype(np.float32)
+        self._residuals = every[0]
+        # Sets x selections: which selections a set takes, and the variance of its residuals in each.
+        self._takes, self._variances = csr_array(np.hstack(takes), dtype=np.float32), csr_array(np.hstack(variances))
+        by_fold = every[1:].reshape(count * len(batch), len(self.rows))
+        self._fold_residuals = (by_fold * np.sqrt(count / max(count - 1, 1))).astype(np.float32)
 
     def run(self, values: np.ndarray, transform: Transform, out: np.ndarray) -> None:
         """From `rows` x terms, fill (z, spread, carriers, and z without each fold) x sets x terms."""
@@ -159,11 +164,14 @@ class _Tests:
             spread = squares - (selections @ u[span]) ** 2 / n
             spreads.append(spread * (spread > 1e-11 * squares) / (n - 1))  # what is left of a constant is rounding
             carriers.append(selections.astype(np.float32) @ present[span])
-        out[2] = self._takes @ np.vstack(carriers)
-        spread = np.sqrt(self._variances @ np.vstack(spreads))
-        spread[(spread == 0) | (out[2] < 2)] = np.nan
-        out[0], out[1] = self._residuals @ u / spread, spread
-        np.divide(self._fold_residuals @ single, out[1], out=out[3:])
+        counts = self._takes @ np.vstack(carriers)
+        variance = self._variances @ np.vstack(spreads)
+        spread = np.sqrt(variance, dtype=np.float32)
+        spread[(spread == 0) | (counts < 2)] = np.nan
+        out[1], out[2] = spread, counts
+        np.divide(self._residuals @ u, spread, out=out[0], dtype=np.float32)
+        by_fold = self._fold_residuals @ single
+        np.divide(by_fold.reshape(out[3:].shape), spread, out=out[3:])
 
 
 def _residuals(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
