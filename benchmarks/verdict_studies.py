@@ -97,6 +97,9 @@ class Simulation:
     def labels(self, count: int) -> np.ndarray:
         return self.rng.permutation(count) % 2
 
+    def markers(self, count: int) -> np.ndarray:
+        return np.argsort(-self.usual)[5 : 5 + count]
+
     def study(self, logs: np.ndarray, cases: np.ndarray, cohorts: np.ndarray, **columns: Any) -> Study:
         amounts = np.exp(logs + self.shifts(cohorts, 0.5))
         counts = self.rng.poisson(amounts / amounts.sum(axis=1, keepdims=True) * 20 * self.features)
@@ -147,6 +150,6 @@ class Simulation:
         """Cases have more of some common features. The sheet has columns that mean nothing."""
         cases = np.concatenate([self.labels(size) for _ in range(3)])
         logs = self.people(3 * size)
-        logs[:, np.argsort(-self.usual)[5 : 5 + markers]] += shift * cases[:, None]
+        logs[:, self.markers(markers)] += shift * cases[:, None]
         columns = {"age": self.rng.normal(60, 10, 3 * size), "sex": self.rng.choice(["f", "m"], 3 * size)}
         return self.study(logs, cases, np.arange(3).repeat(size), **columns)

@@ -3,11 +3,14 @@
 import logging
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.optimize import brentq
 from verdict_studies import Simulation, Study
+
+from glassbiome.data.metrics import concordance
 
 NULL_DESIGNS: dict[str, Callable[[Simulation], Study]] = {
     "3 cohorts of 40": Simulation.plain,
@@ -21,8 +24,22 @@ NULL_DESIGNS: dict[str, Callable[[Simulation], Study]] = {
     "a batch, 90/10": Simulation.batch,
     "storage time": Simulation.drift,
 }
-# Four markers with a standard deviation of 1.5 lie 2 shifts / 1.5 apart, so the best possible AUROC is 0.8.
-SHIFT = np.sqrt(2) * ndtri(0.8) * 1.5 / 2
+
+
+def planted_shift(markers: int) -> float:
+    """The shift at which the mean log share of the true markers, as they were counted, has an AUROC of 0.8."""
+
+    def excess(shift: float) -> float:
+        aurocs = []
+        for simulation in map(Simulation, range(20)):
+            study = simulation.planted(200, markers, shift)
+            shares = (study.values + 0.5) / study.values.sum(axis=1, keepdims=True)
+            scores = np.log(shares[:, simulation.markers(markers)]).mean(axis=1)
+            cases, cohorts = (study.sheet["condition"] == "case").to_numpy(), study.sheet["cohort"].to_numpy()
+            aurocs.append(concordance(scores, cases, cohorts))
+        return np.mean(aurocs) - 0.8
+
+    return brentq(excess, 0, 4, xtol=0.01)
 
 
 def measure(design: Callable[[Simulation], Study], runs: int) -> pd.DataFrame:
@@ -43,6 +60,11 @@ if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 20
     nulls = {name: measure(design, runs) for name, design in NULL_DESIGNS.items()}
     nulls[f"all {runs * len(nulls)} null studies"] = pd.concat(nulls.values())
-    planted = measure(lambda simulation: simulation.planted(shift=SHIFT), 3 * runs)
-    means = {name: rows.mean() for name, rows in (nulls | {"a planted AUROC of 0.8": planted}).items()}
+    planted = {
+        f"a planted AUROC of 0.8, in {markers} of 100 features": measure(
+            partial(Simulation.planted, markers=markers, shift=planted_shift(markers)), 2 * runs
+        )
+        for markers in (1, 4, 10)
+    }
+    means = {name: rows.mean() for name, rows in (nulls | planted).items()}
     print(pd.DataFrame(means).T.to_string(float_format="%.3f"))
