@@ -37,7 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
         _run(snakemake, arguments[1:])
     with_reads = any(argument.partition("=")[0] == "--reads" for argument in arguments)
     end = arguments.index("--") if with_reads and "--" in arguments else len(arguments)
-    passed_on = argparse.Namespace(snakemake=snakemake, for_snakemake=arguments[end + 1 :])
+    passed_on = argparse.Namespace(for_snakemake=arguments[end + 1 :])
     options = _parser().parse_args(arguments[:end], passed_on)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("glassbiome").setLevel(logging.INFO)

@@ -107,7 +107,7 @@ def _new_samples(options: argparse.Namespace) -> Any:
     sheet = options.samples or (options.reads if options.reads.is_file() else None)
     NewSamples([options.reads], sheet).refuse_to_overwrite([options.output], options.model)
     work = options.work or Path(f"{options.output}.work")
-    snakemake = [*options.snakemake, "--cores", options.cores, *options.for_snakemake]
+    snakemake = ["--cores", options.cores, *options.for_snakemake]
     about = load_model(options.model).about
     tables, failed = profile_reads(about, options.model, options.reads, work, options.configfile, snakemake)
     return NewSamples([*tables, *options.tables], sheet, options.total, failed)

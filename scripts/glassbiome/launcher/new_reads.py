@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from glassbiome.tables.writing import write_rows
 
 CONFIG = "scoring.json"
 RECORD = "results/qc/references.json"
+WORKFLOW = (sys.executable, "-P", "-c", "from glassbiome.launcher.cli import main; main()", "run")
 
 
 def profile_reads(
@@ -29,7 +31,7 @@ def profile_reads(
     configfile: Path | None,
     snakemake: Sequence[str],
 ) -> tuple[list[Path], dict[str, str]]:
-    """Profile a folder or a sheet of reads in the folder `work`, with the command `snakemake`.
+    """Profile a folder or a sheet of reads in the folder `work`, with these arguments for `snakemake`.
 
     Returns the tables, as NAME=FILE, and why read QC excluded any sample. `about` is the saved model's.
     """
@@ -54,9 +56,9 @@ def profile_reads(
         write_rows(rows, sheet)
     config = _config(recipe, given, sheet, str(find_columns(about, sheet, {})["sample"])) | {"references": references}
     (work / CONFIG).write_text(json.dumps(config, indent=1))
-    command = [*snakemake, "--directory", str(work), "--configfile", str(work / CONFIG)]
+    command = [*WORKFLOW, *snakemake, "--directory", str(work), "--configfile", str(work / CONFIG)]
     # The references go first, so that no read is processed for a profile that would be refused.
-    _run([*command, "--quiet", "all", "--", RECORD], work)
+    _run([*command, "--", RECORD], work)
     _refuse_other_references(about["references"], json.loads((work / RECORD).read_bytes()))
     profiles = {name: f"results/profiles/{name}.tsv.gz" for name in recipe["profiles"]}
     _run([*command, "--", *profiles.values()], work)
