@@ -1,5 +1,6 @@
 """The notes on what an import left out or renamed: one for each reason, however many files there are."""
 
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -9,6 +10,7 @@ from glassbiome.spelling import LISTED, listing
 from glassbiome.tables.formats.table import ABOVE_RANK, COUNTED_TWICE, HOST, UNASSIGNED, Table
 
 PARTS_OF_A_SAMPLE = (UNASSIGNED, HOST, ABOVE_RANK)
+LONGEST_NAME = 60
 
 
 class Account:
@@ -47,4 +49,8 @@ class Account:
 
 
 def _shorten(name: str) -> str:
-    return name if len(name) <= 60 else f"{name[:20]}...{name[-37:]}"
+    """A long lineage by its last step, and another long name by its start."""
+    if len(name) <= LONGEST_NAME:
+        return name
+    last = re.split("[|;]", name.rstrip("_;"))[-1]
+    return f"...{last}" if len(last) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}..."
