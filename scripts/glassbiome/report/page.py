@@ -34,20 +34,7 @@ def write_report(results: Results, figures: str | Path, krona: Iterable[str], pa
     models = sorted(results.models, key=headline.model.__ne__)
     measured = sorted(results.measured, key=lambda name: name not in results.inputs[headline.profile].profiles)
     saved = [model for model in models if model in results.saved]
-    templates = Environment(
-        loader=FileSystemLoader(PAGE.parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {name: getattr(wording, name) for name in _WORDING_FILTERS}
-    templates.filters |= {each.__name__: each for each in (wording.factor_name, wording.stability_band)}
-    templates.filters |= {each.__name__: each for each in (records, where, pack)}
-    templates.filters["prediction"] = partial(wording.prediction, outcome=results.outcome)
-    templates.filters["extract"] = lambda key, mapping: mapping[key]
-    templates.tests |= {"known": wording.defined, "ebm": is_ebm}
-    templates.globals |= {name: getattr(wording, name) for name in _WORDING_NAMES}
-    templates.globals |= {"leading": leading, "panel": panel, "picker": picker, "quality": quality}
+    templates = _environment(results)
     templates.globals |= {
         "results": results,
         "words": results.words,
@@ -71,6 +58,25 @@ def write_report(results: Results, figures: str | Path, krona: Iterable[str], pa
     page = templates.get_template(PAGE.name).render().encode()
     Path(path).write_bytes(page)
     log.info("Wrote %.1f MB, with %d files inside", len(page) / 1e6, len(attachments.files))
+
+
+def _environment(results: Results) -> Environment:
+    """The templates, with the filters, tests and names that they may use. Whatever they print is escaped."""
+    templates = Environment(
+        loader=FileSystemLoader(PAGE.parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {name: getattr(wording, name) for name in _WORDING_FILTERS}
+    templates.filters |= {each.__name__: each for each in (wording.factor_name, wording.stability_band)}
+    templates.filters |= {each.__name__: each for each in (records, where, pack)}
+    templates.filters["prediction"] = partial(wording.prediction, outcome=results.outcome)
+    templates.filters["extract"] = lambda key, mapping: mapping[key]
+    templates.tests |= {"known": wording.defined, "ebm": is_ebm}
+    templates.globals |= {name: getattr(wording, name) for name in _WORDING_NAMES}
+    templates.globals |= {"leading": leading, "panel": panel, "picker": picker, "quality": quality}
+    return templates
 
 
 def _notes(results: Results, sheet: str) -> dict[Note, list[str]]:

@@ -131,9 +131,8 @@ class Results:
             sums = [each[each["scheme"].isin(wanted)].assign(fits=1).groupby(key).sum() for each in chunks]
         total = pd.concat(sums).groupby(key).sum()
         means = total[scores].div(total["fits"], axis=0).reset_index().astype(dict.fromkeys(key, str))
-        return means.assign(sample=means["sample"].map(unprotected)).merge(
-            self.samples[["sample", "condition", "cohort"]]
-        )
+        means["sample"] = means["sample"].map(unprotected)
+        return means.merge(self.samples[["sample", "condition", "cohort"]])
 
     def about(self, profile: str, model: str) -> dict[str, Any]:
         """A saved model's settings and training summary; nothing for a baseline."""

@@ -1,5 +1,6 @@
 """Figures of differential abundance: each feature by itself against the outcome, whatever a model makes of it."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -78,18 +79,13 @@ def heatmap(results: Results, profile: str) -> Drawing | None:
     groups = [group for group in results.groups.categories if group in set(table["group"])]
     labels, named = [feature_label(results.name(f), 30) for f in features], 1 < len(cohorts) <= MOST_NAMED
     names = [clip(cohort, 14) for cohort in cohorts] if named else []
-    colours = canvas.group_colours(len(groups))
-    legend = _group_legend(groups)
+    colours, legend = canvas.group_colours(len(groups)), _group_legend(groups)
     margins = Margins(canvas.room_for(labels), below=0.85 * canvas.room_for(names))
     figure, axes = canvas.new_figure(f"Leading features: {profile}", 0.16 * (len(features) + 1), margins, legend)
-    cells = pd.MultiIndex.from_product([groups, cohorts])
-    ranks = table.pivot(index="feature", columns=["group", "cohort"], values="mean_rank").reindex(
-        features, columns=cells
-    )
-    ranks = ranks.dropna(axis="columns", how="all")
-    fill_cells(
-        axes, ranks.to_numpy(), cmap=_RANKS, vmin=0.15, vmax=0.85, extent=(0, ranks.shape[1], len(features) + 0.5, 0.5)
-    )
+    ranks = table.pivot(index="feature", columns=["group", "cohort"], values="mean_rank").loc[features]
+    ranks = ranks[[cell for cell in product(groups, cohorts) if cell in ranks]]
+    extent = (0, ranks.shape[1], len(features) + 0.5, 0.5)
+    fill_cells(axes, ranks.to_numpy(), cmap=_RANKS, vmin=0.15, vmax=0.85, extent=extent)
     ends = np.cumsum([0, *(ranks[group].shape[1] for group in groups)])
     axes.hlines(np.zeros(len(groups)), ends[:-1], ends[1:], colors=colours, linewidth=5)
     axes.vlines(ends[1:-1], -0.5, len(features) + 0.5, color="white", linewidth=2)
