@@ -43,7 +43,7 @@ def views(results: Results, profile: str, model: str) -> dict[str, Any]:
 
 def _held_out(results: Results, profile: str, model: str) -> dict[str, tuple[str, np.ndarray]]:
     """For each sample, the first of `HELD_OUT` that scored it, and its mean scores there."""
-    found = {}
+    found: dict[str, tuple[str, np.ndarray]] = {}
     for scheme in reversed(HELD_OUT):
         rows = where(results.held_out, profile=profile, model=model, scheme=scheme)
         scores = rows.filter(regex="^score").to_numpy()

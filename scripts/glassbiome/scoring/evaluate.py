@@ -78,7 +78,7 @@ def _roster(saved: SavedModel, sheet: pd.DataFrame, scored: Scored, path: Path) 
             f"they have {listing(sheet['condition'].unique())}. {fix}"
         )
     if scored.withheld.any():
-        note(f"{scored.withheld.sum()} samples have no score, so they are left out of every figure.")
+        note(f"Samples without a score are left out of every figure: {listing(scored.names[scored.withheld])}.")
     # "all" is what the samples of a sheet without cohorts are called.
     if known := sorted(set(sheet["cohort"]) & set(saved.about.get("training", {}).get("cohorts", [])) - {"all"}):
         note(f"The model was trained on cohorts named {listing(known)}. If these are they, the figures are too good.")

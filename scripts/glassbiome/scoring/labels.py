@@ -44,7 +44,7 @@ def read_labels(
     if number and _header(sheet, [number]).find(number) is None:
         raise UserError(f"{sheet} has no column {number!r}. Name the true values, as in `--columns condition=age`.")
     trained = saved.about.get("labels") or {"control": outcome.names[:1], "case": outcome.names[1:]}
-    config = {
+    config: dict[str, Any] = {
         "samples": str(sheet),
         "columns": found | {"condition": found["condition"] or "condition", "depth": None},
         "case": list(case or trained["case"]) if two_classes else [],
