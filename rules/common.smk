@@ -40,7 +40,6 @@ if USES_CONDA:
 from glassbiome.launcher.sources import Sources
 
 SOURCES = Sources(lambda name: workflow_file(f"scripts/{name}"))
-code = SOURCES.code
 if not IS_LOCAL:
     sys.meta_path.insert(0, SOURCES)
 

@@ -34,7 +34,7 @@ def test_a_control_cohort_an_external_one_missing_samples_and_the_optimistic_ana
     sheet = simulated.sheet
     sheet.loc[sheet["cohort"] == "cohort3", "condition"] = "control"
     sheet.loc[0, "condition"] = ""
-    simulated.counts["novel"] = np.where(sheet.index == 0, 10**6, 0)
+    simulated.counts["COG999999"] = np.where(sheet.index == 0, 10**6, 0)
     simulated.write(
         empty.folder,
         **QUICK,

@@ -1,4 +1,4 @@
-"""Snakemake's rules as jobs. A rule needs nothing special; docs/architecture.md says what its params can add."""
+"""Snakemake's rules as jobs. A rule needs nothing special; docs/reruns.md says what it must keep to."""
 
 import inspect
 import json
@@ -14,7 +14,6 @@ from snakemake.iocontainers import Wildcards
 from glassbiome.fingerprints import digest
 from glassbiome.launcher.reruns.records import Job
 
-NOT_SETTINGS = {"code", "shared"}
 # Snakemake's own convention: a param that is a function of one of these is derived from the job, and is no setting.
 DERIVED_FROM = {"input", "output", "threads", "resources"}
 
@@ -27,7 +26,7 @@ class Step:
         self.settings = {
             name: value
             for name, value in self.params.items()
-            if name not in NOT_SETTINGS
+            if name != "shared"
             and not (callable(value) and DERIVED_FROM & inspect.signature(value).parameters.keys())
         }
         self.logs = [*rule.log, *([rule.benchmark] if rule.benchmark else [])]
