@@ -45,4 +45,5 @@ rule all:
     localrule: True
 
 
+include: "rules/warm_start.smk"
 include: "rules/reruns.smk"
