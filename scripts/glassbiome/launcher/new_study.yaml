@@ -39,6 +39,9 @@ control: control
 # Columns of the sheet that might explain the labels as well as the microbiome does.
 # covariates: [age, sex]
 
+# Columns that only restate the outcome or result from it. Every other column is checked as a confounder.
+# outcome_columns: [stage]
+
 # Cohorts to keep out of all training, as an external test.
 # external_cohorts: [later_study]
 

@@ -51,7 +51,8 @@ def read_labels(
         "control": list(control or trained["control"]) if two_classes else [],
         "classes": list(outcome.names) if outcome.has_classes and not two_classes else [],
         "outcome": number,
-        **{key: [] for key in ("models", "profiles", "covariates", "stages", "other_labels", "external_cohorts")},
+        **{key: [] for key in ("models", "profiles", "stages", "other_labels", "external_cohorts")},
+        **{key: [] for key in ("covariates", "outcome_columns")},
         **{key: {} for key in ("tables", "combinations", "include", "exclude")},
     }
     if both := set(config["case"]) & set(config["control"]):

@@ -93,7 +93,7 @@ def locate_columns(header: Header, rows: list[Row], config: Mapping[str, Any]) -
         for key, name in names.items()
         if name and key not in found and (key in ("sample", "condition") or name != key)
     ]
-    for key in ("covariates", "include", "exclude"):
+    for key in ("covariates", "outcome_columns", "include", "exclude"):
         problems += [header.absent(name, key) for name in config[key] if header.find(name) is None]
     problems += [
         f"{header.absent(name, 'combinations')} The profiles are {listing([*config['profiles'], *config['tables']])}."
