@@ -206,8 +206,9 @@ def test_a_number_and_a_combination_reach_the_first_screen(browser, visit, numbe
     assert "Adding the microbiome (mixed) to <b>sex</b> and BMI helps." in text(browser, ".verdict")
     for title in ("Predictions", "Clinical terms"):
         assert find(browser, f'img[alt^="{title}: joint, EBM."]').is_displayed()
-    look_up(browser, "K00001", "K00001")
-    assert text(browser, "#feature-test").startswith("More of it points to higher age")
+    falling = number.results().associations("mixed").nsmallest(1, "metric")["feature"].item()
+    look_up(browser, falling, falling)
+    assert text(browser, "#feature-test").startswith("More of it points to lower age")
     assert "AUROC" not in text(browser, "body")
     assert browser.get_log("browser") == []
 

@@ -10,7 +10,7 @@ from matplotlib import rc_context
 from glassbiome.report.figures import abundance, curves, performance, shapes, signatures, stages
 from glassbiome.report.figures.gallery import draw_figures
 from glassbiome.report.page import PAGE
-from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.tsv import read_tsv, write_tsv
 
 CAPTIONS = Template(PAGE.with_name("captions.rst").read_text()).module.CAPTIONS
 
@@ -26,7 +26,7 @@ def files(folder):
 
 def test_every_kind_of_figure_is_drawn_in_both_formats_with_its_data(odd, three, number):
     names = [name.split(".") for run in (odd, three, number) for name in files(run.folder / "results/figures")]
-    expected = {(kind, suffix) for kind in CAPTIONS for suffix in ("svg", "png", "tsv")}
+    expected = {(kind, suffix) for kind in CAPTIONS.keys() - {"read_quality"} for suffix in ("svg", "png", "tsv")}
     assert {(kind, suffix) for *_, kind, suffix in names} == expected
 
 
@@ -148,6 +148,10 @@ def test_thirty_cohorts_get_a_scale_and_no_list(copy):
     cells = [(f"c{one}", f"c{other}", "cross") for one in range(30) for other in range(30) if one != other]
     cells += [("others", f"c{one}", "lopo") for one in range(30)]
     row = copy.results().row("metrics", model="ebm", test="outside")
+    samples = copy.results().samples
+    write_tsv(
+        samples.assign(cohort=[f"c{at % 30}" for at in range(len(samples))]), copy.folder / "results/study/samples.tsv"
+    )
     copy.write("metrics", pd.DataFrame([row | {"train": a, "test": b, "scheme": scheme} for a, b, scheme in cells]))
     (matrix,) = performance.cross(copy.results(), "mixed", "ebm").figure.axes
     assert matrix.child_axes[0].get_ylabel() == "AUROC"

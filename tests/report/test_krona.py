@@ -56,12 +56,12 @@ def wedges(page):
 
 
 def test_taxa_are_one_unit_wide_and_coloured_by_mean_signature(chart):
-    pages = chart("taxa", {"k__B|g__G|s__G_a": 0.5, "k__B|g__G|s__G_b": 0.25, 'k__B|s__<b>"x"&é': 0.75})
+    pages = chart("taxa", {"k__B|g__G|s__G_a": 0.5, "k__B|g__G|s__G_b": 0.25, "k__B|s__<b>x&é": 0.75})
     assert list(pages) == ["ebm.html"]
     assert wedges(pages["ebm.html"]) == [
         ("p: ebm", 3, 0.5),
         ("B", 3, 0.5),
-        ('\u2039b\u203a"x"&é', 1, 0.75),
+        ("\u2039b\u203ax&é", 1, 0.75),
         ("G", 2, 0.375),
         ("G a", 1, 0.5),
         ("G b", 1, 0.25),

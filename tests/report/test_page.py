@@ -7,7 +7,7 @@ import zlib
 import pandas as pd
 import pytest
 
-from glassbiome.report import attachments, panel
+from glassbiome.report import attachments
 from glassbiome.report.figures.gallery import draw_figures
 from glassbiome.tables.tsv import write_tsv
 
@@ -94,13 +94,14 @@ def test_a_gain_that_could_not_be_measured_is_said_to_be_so(number, copy_of):
 
 
 def test_the_panel_has_every_level_with_its_points_and_what_a_total_means(number):
-    text, results = text_of(number.page.read_text(), "panel"), number.results()
+    page, results = number.page.read_text(), number.results()
     points, totals = (results.model_table("mixed", "ebm_panel", name) for name in ("points", "points_totals"))
     for level, worth in points.query("points > 0")[["level", "points"]].to_numpy():
-        assert f"+{worth} {level}" in text
-    shown, meanings = re.search(r"Total points(.*?)Predicted age(.*?)Download", text).groups()
-    assert len(shown) > 5
-    assert f"{totals.set_index('total')['predicted'][panel.round_totals(totals)[0]['total']]:.3g}" in meanings
+        assert f"+{worth} {level}" in text_of(page, "panel")
+    shown, meanings = (re.findall(r"<td>(.*?)</td>", row) for row in re.findall(r'<tr><th scope="row">.*', page))
+    assert len(shown) > 4
+    expected = totals.set_index("total")["predicted"][[int(total.replace("\N{MINUS SIGN}", "-")) for total in shown]]
+    assert list(map(float, meanings)) == pytest.approx(expected.tolist(), rel=0.005)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def _features(headline: Headline) -> Iterator[Doubt]:
         for note in headline.table("notes", analysis=headline.scheme)["note"]:
             yield Doubt("Weak features", note, "notes")
     if headline.stability < STABILITY_BANDS[0]:
-        text = f"Refits on half of a cohort lead with different features (stability {number(headline.stability)})."
+        text = f"Refits on half of a cohort favour different features (stability {number(headline.stability)})."
         yield Doubt("Unstable signature", text, "stability")
 
 

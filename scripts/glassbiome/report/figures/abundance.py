@@ -40,8 +40,12 @@ def fold_changes(results: Results, profile: str) -> Drawing | None:
     if top.empty:
         return None
     cohorts = [column.partition(":")[2] for column in top.columns if column.startswith(f"{_CHANGE}:")]
-    cohorts, named = cohorts if len(cohorts) > 1 else [], len(cohorts) <= len(COHORTS)
-    legend = canvas.dot_legend(COHORTS, cohorts) if named else canvas.dot_legend([NEUTRAL], ["a cohort"])
+    cohorts, named = cohorts if len(cohorts) > 1 else [], canvas.cohort_colours(results.samples["cohort"])
+    legend = (
+        canvas.dot_legend(map(named.__getitem__, cohorts), cohorts)
+        if named
+        else canvas.dot_legend([NEUTRAL], ["a cohort"])
+    )
     overall: dict[str, Any] = {"color": INK, "marker": "D", "markersize": 3}
     rows, headings = canvas.place_rows(top["class"])
     labels = [feature_label(results.name(feature), 30) for feature in top["feature"]]
@@ -53,7 +57,7 @@ def fold_changes(results: Results, profile: str) -> Drawing | None:
     )
     axes.axvline(0, **GUIDE)
     for order, cohort in enumerate(cohorts):
-        y, colour = np.add(rows, 0.55 * order / len(cohorts) - 0.38), COHORTS[order] if named else NEUTRAL
+        y, colour = np.add(rows, 0.55 * order / len(cohorts) - 0.38), named.get(cohort, NEUTRAL)
         reach = _Z * top[f"{_ERROR}:{cohort}"]
         change = top[f"{_CHANGE}:{cohort}"].where(reach > 0)  # a cohort that lacks the feature says nothing of it
         if named:
@@ -105,8 +109,8 @@ def ordination(results: Results, profile: str) -> Drawing | None:
         return None
     shares = results.table("ordination_variance", profile=profile).set_index("source")["share"]
     groups = results.groups[pd.Index(results.samples["sample"]).get_indexer(table["sample"])]
-    cohorts, names = pd.factorize(table["cohort"], sort=True)
-    colours = canvas.group_colours(len(groups.categories))
+    names = pd.Index(sorted(set(results.samples["cohort"])))
+    cohorts, colours = names.get_indexer(pd.Index(table["cohort"])), canvas.group_colours(len(groups.categories))
     views = {"outcome": (groups.codes, [*colours, canvas.FAINT])}  # a sample of no group has the code -1
     legend = _group_legend(list(groups.categories))
     if len(names) > 1:

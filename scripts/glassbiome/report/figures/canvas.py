@@ -109,6 +109,12 @@ def group_colours(groups: int) -> list[str]:
     return few.get(groups) or [COHORTS[at % len(COHORTS)] for at in range(groups)]
 
 
+def cohort_colours(cohorts: Iterable[str]) -> dict[str, str]:
+    """From all the study's cohorts, so that each keeps its colour in every figure. Too many get none of their own."""
+    names = sorted(set(cohorts))
+    return dict(zip(names, COHORTS, strict=False)) if len(names) <= len(COHORTS) else {}
+
+
 def clip(text: object, most: int = 22) -> str:
     """A label on one line, cut in the middle, since the names of cohorts often differ only at their ends."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))

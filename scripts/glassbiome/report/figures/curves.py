@@ -75,12 +75,13 @@ def predicted(results: Results, profile: str, model: str) -> Drawing | None:
     table = table.assign(observed=pd.to_numeric(table["condition"])).rename(columns={"score": "predicted"})
     table = table.drop(columns="condition").dropna(subset="observed")
     codes, names = pd.factorize(table["cohort"], sort=True)
-    named = len(names) <= len(COHORTS)
-    legend = canvas.dot_legend(COHORTS, names) if named else []
+    named = canvas.cohort_colours(results.samples["cohort"])
+    colours = [named.get(name, COHORTS[0]) for name in names]
+    legend = canvas.dot_legend(colours, names) if named else []
     figure, axes = canvas.new_figure(f"Predictions: {profile}, {MODELS[model]}", 2.6, _SQUARE, legend)
     name = clip(results.words.subject, 30)
     _diagonal(axes, SCHEMES[scheme], f"Observed {name}", f"Predicted {name}", _span(table))
-    canvas.scatter(axes, table["observed"], table["predicted"], codes if named else 0 * codes, COHORTS)
+    canvas.scatter(axes, table["observed"], table["predicted"], codes, colours)
     return Drawing(figure, table)
 
 
@@ -89,12 +90,12 @@ def _cohort_curves(
 ) -> list[tuple[pd.DataFrame, dict, str]]:
     """Each cohort's curve, style and label. Many cohorts share one style."""
     tests = pd.concat(results.table("metrics", **key, scheme=each) for each in {scheme: 0, "external": 0})
-    drawn = []
-    for order, test in enumerate(records(tests)):
+    named, drawn = canvas.cohort_colours(results.samples["cohort"]), []
+    for test in records(tests):
         curve, external = where(curves, scheme=test["scheme"], test=test["test"]), test["scheme"] == "external"
-        if len(tests) <= len(COHORTS):
+        if named:
             label = f"{clip(test['test'], 10 if external else 16)} {number(test['metric'])}{' (external)' * external}"
-            style = {"color": COHORTS[order] if len(curve) else "none", "linewidth": 1.8 if external else 1.1}
+            style = {"color": named[test["test"]] if len(curve) else "none", "linewidth": 1.8 if external else 1.1}
         else:
             label = "an external cohort" if external else "a cohort"
             style = {"color": INK if external else "#44aa99", "linewidth": 0.7, "alpha": 0.7}
