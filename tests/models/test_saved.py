@@ -11,9 +11,10 @@ from glassbiome.errors import UserError
 from glassbiome.models.deepcoda import DeepCoDA
 from glassbiome.models.ebm import EBM
 from glassbiome.models.saved import load_model
+from glassbiome.scoring.evaluate import evaluate_files
 from glassbiome.scoring.new_samples import NewSamples
 from glassbiome.scoring.predict import predict_files
-from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.tsv import read_tsv, write_tsv
 
 VERSION_1 = Path(__file__).parent / "version1"  # written once, and never to be regenerated
 VERSION_2 = Path(__file__).parent / "version2"  # likewise
@@ -129,3 +130,14 @@ def test_a_feature_that_no_training_sample_had_is_not_covered(data, tmp_path):
     np.testing.assert_allclose(
         load_model(tmp_path).predict(new.assign(elsewhere=new.sum(axis=1)))["coverage"], 0.5, atol=0.01
     )
+
+
+def test_a_version_1_model_of_booleans_can_be_evaluated(samples, tmp_path):
+    content = json.loads((VERSION_1 / "ebm/model.json").read_text())
+    content["about"]["labels"] = {"control": ["False"], "case": ["True"]}
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    scores = read_tsv(VERSION_1 / "probabilities.tsv")
+    labels = np.where(scores["ebm"] > scores["ebm"].median(), "ill", "control")
+    write_tsv(scores[["sample"]].assign(condition=labels), tmp_path / "sheet.tsv")
+    evaluate_files(tmp_path, NewSamples([TABLE], tmp_path / "sheet.tsv"), tmp_path / "out", case=["ill"])
+    assert read_tsv(tmp_path / "out/auroc.tsv")["auroc"].tolist() == [1]

@@ -177,10 +177,12 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     """Format 1 holds two classes and one profile."""
     about, part = content["about"], {"form": content["family"], **content["parameters"]}
     labels = [" or ".join(about.get("labels", {}).get(role, [role])) for role in ("control", "case")]
+    if labels == ["False", "True"]:  # it was fitted on booleans
+        labels, about = ["control", "case"], about | {"labels": {"control": ["control"], "case": ["case"]}}
     profile = about.get("profile", ONLY_PROFILE)
     return {
         "about": about,
-        "outcome": {"kind": TwoClasses.kind, "names": ["control", "case"] if labels == ["False", "True"] else labels},
+        "outcome": {"kind": TwoClasses.kind, "names": labels},
         "scores": {"": {"intercept": part["intercept"], "parts": {profile: part}}},
         "columns": {},
         "summary": None,
