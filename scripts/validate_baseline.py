@@ -10,5 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    learner = {"forest": ForestLearner, "lasso": LassoLearner}[snakemake.wildcards.model](**snakemake.params.settings)
-    run_job(learner, snakemake.params.job, snakemake.input, snakemake.output.fits)
+    learner = ForestLearner if snakemake.wildcards.model == "forest" else LassoLearner
+    run_job(learner(**snakemake.params.settings), snakemake.params.job, snakemake.input, snakemake.output.fits)

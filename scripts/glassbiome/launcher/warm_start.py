@@ -41,7 +41,7 @@ def with_warm_start(as_usual: Callable[..., None], script: Path, config: Mapping
             as_usual(*arguments)
             return
         parts = [job[name] for name in ("input", "output", "params", "wildcards", "threads", "resources", "log")]
-        snakemake = Snakemake(*parts, dict(config), job["rule"], job["bench_iteration"], script.parent)  # type: ignore[call-arg]
+        snakemake = Snakemake(*parts, dict(config), job["rule"], job["bench_iteration"], script.parent)
         try:
             starter = _idle.pop()
         except IndexError:

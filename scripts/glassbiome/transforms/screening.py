@@ -55,7 +55,7 @@ class Screen:
     def passing(self, fdr: float) -> int:
         """How many terms pass Benjamini and Hochberg's procedure. With one cohort the test is the ANOVA F test."""
         strength = np.abs(self.z) if self.freedom > 1 else np.zeros(0)
-        tested = count = np.count_nonzero(strength >= 0)
+        tested = count = int(np.count_nonzero(strength >= 0))
         # The procedure's answer is the largest k with k p-values under k fdr / tested, so narrow down to it.
         while count:
             t = stdtrit(self.freedom - 1, fdr * count / tested / 2)
@@ -63,7 +63,7 @@ class Screen:
             if len(strength) == count:
                 break
             count = len(strength)
-        return int(count)
+        return count
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:

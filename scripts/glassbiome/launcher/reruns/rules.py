@@ -26,8 +26,7 @@ class Step:
         self.settings = {
             name: value
             for name, value in self.params.items()
-            if name != "shared"
-            and not (callable(value) and DERIVED_FROM & inspect.signature(value).parameters.keys())
+            if name != "shared" and not (callable(value) and DERIVED_FROM & inspect.signature(value).parameters.keys())
         }
         self.logs = [*rule.log, *([rule.benchmark] if rule.benchmark else [])]
         self._prefixes = tuple(output.constant_prefix() for output in rule.output)

@@ -62,7 +62,7 @@ def prepare_parts(
     for training, screened in zip(trainings, screen(table.proportions, trainings, by_cohort=by_cohort), strict=True):
         shifts = _common_shifts(screened, len(training.rows))
         z = screened.z - shifts
-        columns, tested = largest(np.abs(z), max_features or len(z)), np.count_nonzero(~np.isnan(z))
+        columns, tested = largest(np.abs(z), max_features or len(z)), int(np.count_nonzero(~np.isnan(z)))
         chance = -ndtri((np.arange(len(columns)) + 0.5) / (2 * max(tested, 1)))
         repeats = _repeats(training)
         proportions, totals = table.take(training.rows, columns), table.totals[training.rows]

@@ -58,7 +58,7 @@ def measure_stability(everything: Sequence[HeldOut], bootstrap: Bootstrap, table
 
 
 def _measure(results: HeldOut, bootstrap: Bootstrap) -> dict:
-    listed = results.relevances.groupby(["split", "term"], as_index=False)["relevance"].sum()  # over the classes
+    listed = results.relevances.groupby(["split", "term"], as_index=False)[["relevance"]].sum()  # over the classes
     listed = leading_terms(listed, results.term_count, ["split"])
     terms, columns = np.unique(listed["term"], return_inverse=True)
     relevances = np.zeros((len(results.fits), len(terms)))
