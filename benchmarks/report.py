@@ -68,7 +68,7 @@ def measure(study: Path, scratch: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", default=["10000x500x30", "100x250000x2"])
+    parser.add_argument("studies", nargs="*", default=["5000x500x5", "100x250000x2"])
     print("study\tfigures\tfigures_cpu_s\tpage_cpu_s\tpeak_gb\tpage_mb")
     for name in parser.parse_args().studies:
         with tempfile.TemporaryDirectory() as scratch:

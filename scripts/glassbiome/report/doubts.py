@@ -87,7 +87,7 @@ def _weak_cohorts(headline: Headline) -> Iterator[Doubt]:
     weakest, unsure = records(tested)[-1], int((~(tested["metric_low"] > chance)).sum())
     if len(tested) > 1 and (unsure or weakest["metric"] < headline.summary["metric"] - LAGGING * (1 - chance)):
         text = f"{weakest['test']} is the weakest, at {estimate(weakest)}."
-        text += f" In {unsure} of {len(tested)} cohorts it is not clearly above chance." if unsure else ""
+        text += f" In {unsure} of {len(tested)} cohorts the result is not clearly above chance." if unsure else ""
         yield Doubt("Weak cohort", text, "by-cohort")
     if untested := headline.cohorts.loc[headline.cohorts["metric"].isna(), "test"].tolist():
         yield Doubt(
