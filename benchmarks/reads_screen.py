@@ -11,7 +11,7 @@ from glassbiome.demo.libraries import LIBRARY_KINDS, write_library
 from glassbiome.reads.host.removal import remove_host
 from glassbiome.reads.trimming.sample import trim_sample
 
-FRAGMENTS = 10_000
+FRAGMENTS = 5000
 
 
 def clean_fragments(run: list[Path], bwa: Path, screens: list[Path | None]) -> Iterator[tuple[int, int, float]]:

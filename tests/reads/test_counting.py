@@ -42,12 +42,29 @@ def test_dist1_divides_each_fragment_by_its_own_gene_and_keeps_the_total():
 
 
 def test_by_default_only_the_choice_between_genes_is_ambiguous():
-    # Gene 1 has no fragment of its own, so genes 0 and 2 take those that it shares. C and D each get all of gene 3's.
-    assert count("by_gene", "raw") == pytest.approx([3, 9, 2, 2])
-    normed = np.array([3 / 100, 9 / 200, 2 / 500, 2 / 500])
-    assert count("by_gene", "normed") == pytest.approx(normed)
-    assert count() == pytest.approx(normed * 14 / normed.sum())
-    assert count("by_gene", "normed", "group") == pytest.approx([3 / 500, 9 / 200, 2 / 500, 2 / 500])
+    # Of 6 shared fragments gene 0 gets x, where x / (6 - x) = ((1 + x) / 100) / ((10 - x) / 400).
+    x = (10 + 388**0.5) / 6
+    hits = GeneHits.tally([{0}] + [{1}] * 4 + [{0, 1}] * 6 + [{2}] * 3 + [{3}] * 2, 0)
+
+    def by_gene(*settings):
+        return Counting(LENGTHS, MEMBERSHIP, "by_gene", *settings)(hits)[0]
+
+    assert by_gene("raw") == pytest.approx([11, 3, 2, 2])  # C and D each get all of gene 3's
+    normed = np.array([(1 + x) / 100 + (10 - x) / 400, 3 / 200, 2 / 500, 2 / 500])
+    assert by_gene("normed") == pytest.approx(normed)
+    assert by_gene("scaled") == pytest.approx(normed * 16 / normed.sum())
+    assert by_gene("normed", "group") == pytest.approx([11 / 500, 3 / 200, 2 / 500, 2 / 500])
+
+
+def test_an_unannotated_genes_reads_do_not_go_to_its_annotated_relative():
+    hits = GeneHits.tally([{4}] * 15 + [{2, 4}] * 10 + [{0}] * 3, 0)
+    values, counted = Counting(LENGTHS, MEMBERSHIP)(hits)
+    assert (values, counted) == (pytest.approx([3, 0, 0, 0], abs=0.1), 3)
+
+
+def test_a_homolog_that_fits_only_some_of_two_equal_genes_fragments_loses_them():
+    hits = GeneHits.tally([{0, 1}] * 10 + [{0, 1, 2}] * 10, 0)
+    assert Counting(np.array([300] * 3), normalization="raw")(hits)[0] == pytest.approx([10, 10, 0], abs=0.001)
 
 
 def test_a_group_nested_in_another_keeps_its_genes_fragments():

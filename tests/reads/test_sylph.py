@@ -74,7 +74,8 @@ def test_a_damaged_database_is_refused(community, tmp_path, damage):
 
 def test_genomes_are_found_under_the_names_that_taxonomies_give_them(tmp_path, caplog):
     names = ["db/GCF_000001.1_genomic.fna.gz", "GCA_000002.2_PDT01.1_genomic.fna", "bin.3.fa", "yeast.fa"]
-    genomes = [{"name": name, "taxonomic_abundance": 25, "sequence_abundance": 10} for name in names]
+    genomes = [{"name": name, "taxonomic_abundance": 25, "sequence_abundance": 10, "own_share": 1} for name in names]
+    genomes[0]["own_share"] = 0.5  # the rest went to the next, which is of its species
     (tmp_path / "s.json").write_text(json.dumps({"format": 1, "fragments": 1000, "genomes": genomes}))
     rows = [
         "genome\tlineage",
@@ -86,9 +87,9 @@ def test_genomes_are_found_under_the_names_that_taxonomies_give_them(tmp_path, c
     with pytest.raises(UserError, match=r"no lineage for yeast\.fa"):
         count(tmp_path / "s.json", tmp_path / "t.tsv", tmp_path / "c.npz")
     (tmp_path / "t.tsv").write_text("\n".join([*rows, "yeast.fa\td__Eukaryota;k__Fungi;s__Yeast"]))
-    expected = {f"{LINEAGE}|s__G_a": 200, f"{LINEAGE}|s__bin.3": 100}
+    expected = {f"{LINEAGE}|s__G_a": 150, f"{LINEAGE}|s__bin.3": 100}
     values, counted = count(tmp_path / "s.json", tmp_path / "t.tsv", tmp_path / "c.npz")
-    assert (values, counted) == (pytest.approx(expected), 300)
+    assert (values, counted) == (pytest.approx(expected), 250)
     assert "also found 'Eukaryota'" in caplog.text
     assert (
         f"{LINEAGE}|s__G_a|t__GCA_000002.2"

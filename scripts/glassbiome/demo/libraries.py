@@ -35,6 +35,7 @@ LIBRARY_KINDS = {
     "2 x 150, inserts of 70-150": Library(150, (70, 150)),
     "2 x 150, 30-70 bases and then poly-G": Library(150, (30, 70), adapter=False),
     "2 x 150, inserts of 60 with a dark mate": Library(150, (60, 60), ("insert", "dark")),
+    "2 x 130, with a microbial mate": Library(130, (200, 500), ("insert", "microbe")),
     "2 x 100, with a microbial mate": Library(100, (200, 500), ("insert", "microbe")),
     "1 x 150, inserts of 30-150": Library(150, (30, 150), ("insert",)),
     "1 x 100": Library(100, (200, 500), ("insert",)),

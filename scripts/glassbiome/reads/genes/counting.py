@@ -11,6 +11,8 @@ from glassbiome.reads.genes.hits import GeneHits
 
 Floats = NDArray[np.float64]
 
+ROUNDS = 20
+
 
 def share_out(candidates: csr_array, fragments: NDArray, multiple: str, inverse_lengths: Floats | float = 1) -> Floats:
     """The fragments that go to each stored entry of `candidates`, whose row i lists the features of `fragments[i]`.
@@ -31,6 +33,22 @@ def share_out(candidates: csr_array, fragments: NDArray, multiple: str, inverse_
     weights = np.bincount(candidates.indices, unique * inverse_lengths)[candidates.indices]
     totals = np.bincount(rows, weights)[rows]
     return counts * np.divide(weights, totals, out=1 / choices, where=totals > 0)
+
+
+def share_among_genes(candidates: csr_array, fragments: NDArray, inverse_lengths: Floats) -> Floats:
+    """Each gene's fragments, by expectation-maximisation. Row i of `candidates` lists the genes of `fragments[i]`.
+
+    Each round shares the ambiguous fragments in proportion to the genes' fragments per base in the round before. So a
+    homolog that fits only some of a gene's fragments loses them, even where neither has a fragment of its own.
+    """
+    ambiguous = np.diff(candidates.indptr) > 1
+    own = fragments[~ambiguous] @ candidates[~ambiguous]
+    shared, counts = candidates[ambiguous], fragments[ambiguous]
+    totals = np.ones(candidates.shape[1]) / inverse_lengths
+    for _ in range(ROUNDS):
+        weights = totals * inverse_lengths
+        totals = own + weights * ((counts / (shared @ weights)) @ shared)
+    return totals
 
 
 @dataclass(frozen=True)
@@ -62,16 +80,17 @@ class Counting:
         ], counted
 
     def _by_gene(self, hits: GeneHits) -> tuple[Floats, Floats, int]:
-        """Each feature's fragments, those per base, and the number counted. A gene with no feature takes no share."""
+        """Each feature's fragments, those per base, and the number counted.
+
+        A gene with no feature takes its share too, or its reads would all go to any annotated relative.
+        """
         genes, columns = np.unique(hits.genes, return_inverse=True)
         membership = None if self.membership is None else self.membership[genes]
-        annotated = np.ones(len(genes), bool) if membership is None else np.diff(membership.indptr) > 0
-        candidates = csr_array((annotated[columns], columns, hits.offsets.copy()), (len(hits.fragments), len(genes)))
-        candidates.eliminate_zeros()
         inverse_lengths = 1 / self.gene_lengths[genes]
-        shares = share_out(candidates, hits.fragments, "dist1", inverse_lengths[candidates.indices])
-        of_genes = np.bincount(candidates.indices, shares, len(genes)).astype(float)
-        counted = int(hits.fragments[np.diff(candidates.indptr) > 0].sum())
+        candidates = csr_array((np.ones(len(columns)), columns, hits.offsets), (len(hits.fragments), len(genes)))
+        of_genes = share_among_genes(candidates, hits.fragments, inverse_lengths)
+        annotated = of_genes.sum() if membership is None else of_genes[np.diff(membership.indptr) > 0].sum()
+        counted = max(round(annotated), int(annotated > 0))
 
         def of_features(values: Floats) -> Floats:
             if membership is None:

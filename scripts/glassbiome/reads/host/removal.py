@@ -39,6 +39,8 @@ JUDGING = {
     SUSPECT: Judging((), 0, 0),
     SHORT: Judging(("-k", "11", "-B", "3", "-O", "4", "-T", "22", "-S", "-P"), 10, 5),
 }
+# Behind the screen nearly all suspects are the host's, and BWA spends half its time seeding their second-best places.
+SCREENED = JUDGING | {SUSPECT: Judging(("-r", "10", "-y", "0"), 0, 0)}
 # One record of each fragment is kept, so that all can be counted, and of the others only those that are aligned.
 KEPT_RECORDS = "!flag.unmap || !flag.read2"
 
@@ -58,10 +60,10 @@ def remove_host(
     with TemporaryFile(dir=reads.parent) as suspects, TemporaryFile(dir=reads.parent) as short:
         files = {SUSPECT: suspects, SHORT: short}
         classes = screen(reads, screen_index, MatchRule.of(min_size, min_identity), files, threads)
-        is_host = classes == MATCHED
+        is_host, judging = classes == MATCHED, SCREENED if screen_index else JUDGING
         for kind, file in files.items():
             if count := int((classes == kind).sum()):
-                verdicts = _judge(file, bwa_index, JUDGING[kind], min_size, min_identity, threads)
+                verdicts = _judge(file, bwa_index, judging[kind], min_size, min_identity, threads)
                 check_accounted("bwa", len(verdicts), count)
                 is_host[classes == kind] = verdicts
     bases = _copy_without(reads, is_host, output, threads)

@@ -16,6 +16,7 @@ CLEARED, SUSPECT, SHORT, MATCHED = range(4)
 # A few differences can spoil every seed of a short fragment: one with no read this long, and fewer distinct bases.
 # So its seeds may have one mismatch.
 LONG_READ, LONG_PAIR = 90, 120
+AMPLE_READ = 130  # which has seeds to spare, so that its window can be twice the index's
 # Far less than a match: 45 bases at 90% score 33. One microbial pair in a thousand reaches it by chance in 3 Gb.
 MISMATCH, MIN_SCORE = 2, 26
 # A short read needs less, either on one diagonal or on two that an indel of up to two bases joins.
@@ -63,7 +64,8 @@ def _screen(
 
 
 def _screen_long(index: SeedIndex, strands: Strands, start: int, length: int, work: Workspace) -> int:
-    found, crowded = find_diagonals(index, strands, start, length, index.window, MOST_COPIES, work)
+    window = 2 * index.window if length >= AMPLE_READ else index.window
+    found, crowded = find_diagonals(index, strands, start, length, window, MOST_COPIES, work)
     for diagonal in work.diagonals[:found]:
         if _align(index, strands, start, length, diagonal)[0] >= MIN_SCORE:
             return SUSPECT

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, tee
 from pathlib import Path
+from typing import Any
 
 import pysylph
 
@@ -43,13 +44,21 @@ def profile_sample(reads: Path, output: Path, database: Path, threads: int) -> N
         candidates += [genome for genome in part if genome.name in names]
     hits = _profiler(candidates).profile(sample) if candidates else []
 
-    fields = ("taxonomic_abundance", "sequence_abundance", "ani", "coverage")
-    found = [{"name": hit.genome_sketch.name, **{key: round(getattr(hit, key), 8) for key in fields}} for hit in hits]
+    found = list(map(_describe, hits))
     log.info("Found %d genomes in %d fragments", len(found), fragments)
     write_json(
         {"format": SYLPH_FORMAT, "fragments": fragments, "genomes": sorted(found, key=lambda each: each["name"])},
         output,
     )
+
+
+def _describe(hit: pysylph.ProfileResult) -> dict[str, Any]:
+    """`own_share` is the share of the genome's k-mers in the sample that sylph did not give to a better genome."""
+    genome = hit.genome_sketch
+    own = len(genome.kmers) * (hit.ani_naive / 100) ** genome.k
+    numbers = {key: getattr(hit, key) for key in ("taxonomic_abundance", "sequence_abundance", "ani", "coverage")}
+    numbers["own_share"] = own / (own + hit.kmers_reassigned)
+    return {"name": genome.name, **{key: round(value, 8) for key, value in numbers.items()}}
 
 
 def _profiler(genomes: Sequence[pysylph.GenomeSketch]) -> pysylph.Profiler:

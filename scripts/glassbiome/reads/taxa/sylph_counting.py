@@ -36,7 +36,7 @@ def count_sylph(samples: Mapping[str, Path], taxonomy: Path, rank: str, domains:
     for sample, path in samples.items():
         stored = read_stored(path, SYLPH_FORMAT)
         copies, explained = dict[str, float](), 0.0
-        for genome in stored["genomes"]:
+        for genome in sorted(stored["genomes"], key=lambda genome: -genome["own_share"]):
             key = next((key for key in _names(genome["name"]) if key in lineages), None)
             if key is None:
                 raise UserError(f"{taxonomy} has no lineage for {genome['name']}, which is in {sample}. Add its row.")
@@ -44,8 +44,10 @@ def count_sylph(samples: Mapping[str, Path], taxonomy: Path, rank: str, domains:
             if domain in DOMAINS and domain not in domains:
                 apart.add(domain)
                 continue
-            copies[feature] = copies.get(feature, 0) + genome["taxonomic_abundance"]
-            explained += genome["sequence_abundance"] / 100
+            # The k-mers that a species' genomes share are already in the coverage of the one that kept them.
+            share = genome["own_share"] if feature in copies else 1
+            copies[feature] = copies.get(feature, 0) + share * genome["taxonomic_abundance"]
+            explained += share * genome["sequence_abundance"] / 100
         counted, total = max(round(min(explained, 1) * stored["fragments"]), int(bool(copies))), sum(copies.values())
         abundances.append({feature: counted * share / total for feature, share in copies.items()})
         tallies[sample] = {"reads_sylph": counted}
