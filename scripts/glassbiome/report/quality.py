@@ -68,9 +68,8 @@ def sample_measures(results: Results) -> pd.DataFrame:
 def outliers(results: Results) -> list[dict[str, Any]]:
     table = sample_measures(results)
     titles = {name: measure.title for name, measure in MEASURES.items()}
-    return records(
-        table[table["outlier"]].assign(title=table["measure"].map(titles)).sort_values("sample", kind="stable")
-    )
+    table["title"] = table["measure"].map(titles)
+    return records(table[table["outlier"]].sort_values("sample", kind="stable"))
 
 
 def _with_outliers(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
