@@ -209,3 +209,35 @@ def test_a_check_that_could_not_be_made_says_so(ibd):
 )
 def test_each_rule_of_the_verdict(evidence, answer, headline):
     assert judge(evidence, two_classes([]))[:2] == (answer, headline)
+
+
+def batched(seed, agreements, shift=0.5, effect=0.0):
+    """A batch, coded 0 or 1, that agrees with the label this often in each cohort."""
+    simulation, cohorts = Simulation(seed), np.arange(len(agreements)).repeat(60)
+    cases = np.concatenate([simulation.labels(60) for _ in agreements])
+    batches = cases ^ (simulation.rng.random(len(cases)) > np.take(agreements, cohorts))
+    logs = simulation.people(len(cases)) + simulation.shifts(batches, shift)
+    logs[:, simulation.markers(4)] += effect * cases[:, None]
+    return replace(simulation.study(logs, cases, cohorts, batch=batches), analyses=LOPO)
+
+
+def of_a_number(study, values):
+    sheet = study.sheet.assign(condition=values)
+    return replace(study, sheet=sheet, outcome={"kind": "number", "names": ["age"]}, analyses=LOPO)
+
+
+@pytest.mark.parametrize(("seed", "agreements", "shift"), [(0, [1, 1, 0.5], 0.5), (1, [0.98] * 3, 0.25), (0, [0.9] * 3, 0.2)])
+def test_a_batch_is_not_cleared_for_want_of_samples_to_compare(seed, agreements, shift):
+    assert batched(seed, agreements, shift).run()["confounders"] == ["batch"]
+
+
+def test_a_real_effect_survives_one_cohort_whose_batches_are_its_labels():
+    assert batched(0, [1, 0.5, 0.5], shift=0.2, effect=2).run()["answer"] == "yes"
+
+
+def test_a_batch_that_holds_the_higher_half_of_a_number_confounds_it():
+    simulation, cohorts = Simulation(1), np.arange(3).repeat(60)
+    ages = simulation.rng.normal(size=180)
+    batches = (ages > 0).astype(int)
+    study = simulation.study(simulation.people(180) + simulation.shifts(batches, 0.25), batches, cohorts, batch=batches)
+    assert of_a_number(study, ages).run()["confounders"] == ["batch"]

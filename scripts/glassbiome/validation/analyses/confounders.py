@@ -1,7 +1,8 @@
 """Is a model reading something that merely follows the outcome, such as a batch? Every column of the sheet is checked.
 
 A column confounds a model if it follows the outcome, the model's scores follow it among samples of one outcome, and
-comparing only samples that agree in it takes the model's skill away.
+comparing only samples that agree in it takes the model's skill away. Where it nearly coincides with the outcome, those
+tests have too few samples to go on, so it is cleared only by skill that is shown without it.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy.special import fdtrc, stdtr
 
 from glassbiome.data.metrics import subgroups
 from glassbiome.data.roster import Roster
@@ -22,6 +23,7 @@ from glassbiome.validation.held_out import HeldOut, by_cohort, main_scheme, scor
 
 ALPHA = 0.05
 FEWEST_IN_LEVEL = 3  # people; a column whose levels are mostly smaller names samples, and groups nothing
+LEAST_LEFT = 1 / 4  # of the variation in a column or the outcome, among samples that agree in the other
 _DECLARED = "The config lists it under `outcome_columns`."
 DECISIVE = ("confounder", "inseparable")
 COLUMNS = ["profile", "model", "scheme", "column", "finding", "reason", "p_follows_outcome", "p_model_reads_it"]
@@ -79,22 +81,30 @@ def judge_column(
 ) -> dict[str, Any]:
     """The finding for a column that follows the outcome, from each cohort's held-out scores."""
     roster, chance = bootstrap.roster, bootstrap.roster.outcome.chance
-    found = {name: bootstrap.metric(scores, strata) for name, scores in cohorts.items()}
+    levels = strata_of(pd.Series(roster.outcome.values), roster)
+    tested = {name: np.unique(scores["row"]) for name, scores in cohorts.items() if overall[name].defined}
+    separable = [name for name, rows in tested.items() if not _nearly_coincide(strata[rows], levels[rows])]
+    used = separable if average(overall[name] for name in separable).interval()[0] > chance else list(tested)
+    found = {name: bootstrap.metric(cohorts[name], strata) for name in used}
     comparable = [name for name, each in found.items() if each.defined]
     within, own = average(found.values()), average(overall[name] for name in comparable)
     scores = pd.concat(cohorts.values()).groupby("row", as_index=False).mean()
     rows = scores["row"].to_numpy()
-    alike = subgroups(roster.cohorts[rows], strata_of(pd.Series(roster.outcome.values), roster)[rows])
-    reads = p_strata_differ(score_matrix(scores), strata[rows], alike)
+    alike = subgroups(roster.cohorts[rows], levels[rows])
+    values = pd.DataFrame({name: target.values[rows] for name, target in roster.outcome.targets.items()})
+    usual = values.groupby(subgroups(roster.cohorts[rows], strata[rows])).transform("mean")
+    reads = p_rise_together(score_matrix(scores), usual.to_numpy(), alike)
     figures = {"p_model_reads_it": reads, "overall": own.value, "cohorts": len(comparable)}
     figures |= bootstrap.interval(within, "within_strata")
     # Comparing within strata widens the interval, so one that reaches chance counts only if some skill is lost too.
-    least_kept = 1 / 2 if within.interval()[0] > chance else 3 / 4
-    if within.value - chance >= least_kept * (own.value - chance):
+    is_shown = within.interval()[0] > chance
+    least_kept = 1 / 2 if is_shown else 3 / 4
+    can_tell = is_shown or (used == separable and 2 * len(separable) > len(tested))
+    if can_tell and within.value - chance >= least_kept * (own.value - chance):
         finding = "cleared", "It follows the outcome, but the model keeps its skill among samples that agree in it."
     elif not average(overall.values()).interval()[0] > chance:
         finding = "cleared", "It follows the outcome, but the model has no clear skill for it to explain."
-    elif not comparable or np.isnan(reads):
+    elif not comparable or np.isnan(reads) or (reads > ALPHA and not can_tell):
         finding = "inseparable", "It follows the outcome so closely that the two cannot be told apart."
     elif reads > ALPHA:
         finding = "cleared", "It follows the outcome, but among samples of one outcome the scores do not follow it."
@@ -115,6 +125,35 @@ def p_strata_differ(values: np.ndarray, strata: np.ndarray, groups: np.ndarray) 
     total, noise = (((frame - frame.groupby(codes).transform("mean")) ** 2).sum() for codes in (groups, cells))
     ratio = np.maximum(total - noise, 0) / between / (np.maximum(noise, 1e-12 * total + 1e-300) / within)
     return float(min(1, fdtrc(between, within, ratio.max()) * len(ratio)))
+
+
+def p_rise_together(scores: np.ndarray, usual: np.ndarray, groups: np.ndarray) -> float:
+    """Within groups, are scores higher where the `usual` outcome of a sample's stratum is? Both are samples x targets.
+
+    This is a one-sided t test of the strongest target, with Bonferroni's correction. It is NaN if no group's samples
+    differ in `usual`.
+    """
+    one, other = (frame - frame.groupby(groups).transform("mean") for frame in map(pd.DataFrame, (scores, usual)))
+    freedom, spread = len(groups) - len(np.unique(groups)) - 1, (other**2).sum()
+    if freedom < 1 or not (testable := spread > 1e-12 * (usual**2).sum()).any():
+        return np.nan
+    correlation = ((one * other).sum() / np.sqrt(((one**2).sum() * spread).clip(lower=1e-300)))[testable].max()
+    t = correlation * np.sqrt(freedom / max(1 - correlation**2, 1e-12))
+    return float(min(1, stdtr(freedom, -t) * testable.sum()))
+
+
+def _nearly_coincide(one: np.ndarray, other: np.ndarray) -> bool:
+    """Do the pairs of samples that agree in one code seldom differ in the other, next to pairs taken at random?"""
+
+    def agreeing(codes: np.ndarray) -> float:
+        sizes = np.bincount(codes)
+        return float(sizes @ (sizes - 1))
+
+    pairs, both = len(one) * (len(one) - 1), agreeing(subgroups(one, other))
+    return any(
+        (agreeing(given) - both) * pairs < LEAST_LEFT * agreeing(given) * (pairs - agreeing(varied))
+        for given, varied in ((one, other), (other, one))
+    )
 
 
 def _note_findings(table: pd.DataFrame, declared: Mapping[str, Collection[str]]) -> None:
