@@ -10,6 +10,7 @@ from glassbiome.data.clinical import Clinical
 from glassbiome.data.dataset import CLINICAL, Inputs
 from glassbiome.data.giveaways import gives_away, select_columns
 from glassbiome.data.outcome_kinds import Number, two_classes
+from glassbiome.data.packed import read_columns
 from glassbiome.errors import UserError
 from glassbiome.models.baselines import Forest, Lasso
 from glassbiome.models.deepcoda import DeepCoDA
@@ -160,3 +161,16 @@ def test_a_combination_with_such_a_column_is_refused(plan, tmp_path):
     write_tsv(pd.DataFrame({"sample": roster.samples, "sick": roster.outcome.values}), tmp_path / "columns.tsv")
     with pytest.raises(UserError, match="'sick' gives the outcome away"):
         select_columns(tmp_path / "columns.tsv", ["sick"], roster, tmp_path / "clinical.tsv")
+
+
+def test_a_rare_outcome_does_not_make_every_column_give_it_away():
+    cases, ages = np.arange(2000) < 30, np.random.default_rng(0).normal(60, 10, 2000)
+    assert gives_away(ages, two_classes(cases)) is None
+    assert gives_away(np.where(cases, np.nan, ages), two_classes(cases))
+
+
+def test_a_column_is_read_alike_whatever_its_name(tmp_path):
+    columns = {"sample": ["1", "2"], "test": [1.5, np.nan], "block": [None, "A"]}
+    write_tsv(pd.DataFrame(columns), tmp_path / "columns.tsv")
+    found = read_columns(tmp_path / "columns.tsv")
+    assert found["test"]["1"] == 1.5 and found.count().tolist() == [1, 1]

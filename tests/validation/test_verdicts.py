@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 from scipy.stats import wilcoxon
 
+from glassbiome.data.clinical import Clinical
 from glassbiome.data.outcome_kinds import two_classes
 from glassbiome.tables.importing import read_table
 from glassbiome.tables.tsv import read_tsv
+from glassbiome.validation.feature_tests import plain_design
 from glassbiome.validation.verdict import Evidence, judge
 
 studies = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/verdict_studies.py"))
@@ -226,7 +228,9 @@ def of_a_number(study, values):
     return replace(study, sheet=sheet, outcome={"kind": "number", "names": ["age"]}, analyses=LOPO)
 
 
-@pytest.mark.parametrize(("seed", "agreements", "shift"), [(0, [1, 1, 0.5], 0.5), (1, [0.98] * 3, 0.25), (0, [0.9] * 3, 0.2)])
+@pytest.mark.parametrize(
+    ("seed", "agreements", "shift"), [(0, [1, 1, 0.5], 0.5), (1, [0.98] * 3, 0.25), (0, [0.9] * 3, 0.2)]
+)
 def test_a_batch_is_not_cleared_for_want_of_samples_to_compare(seed, agreements, shift):
     assert batched(seed, agreements, shift).run()["confounders"] == ["batch"]
 
@@ -241,3 +245,49 @@ def test_a_batch_that_holds_the_higher_half_of_a_number_confounds_it():
     batches = (ages > 0).astype(int)
     study = simulation.study(simulation.people(180) + simulation.shifts(batches, 0.25), batches, cohorts, batch=batches)
     assert of_a_number(study, ages).run()["confounders"] == ["batch"]
+
+
+def test_many_plates_that_are_numbered_still_confound():
+    simulation = Simulation(0)
+    plates = simulation.rng.integers(0, 30, 360)
+    cases = plates % 2 ^ (simulation.rng.random(360) > 0.9)
+    logs = simulation.people(360) + simulation.shifts(plates, 1.2)
+    study = simulation.study(logs, cases, np.arange(3).repeat(120), plate=plates)
+    assert replace(study, analyses=("lopo",)).run()["confounders"] == ["plate"]
+
+
+def test_a_covariate_of_numbered_batches_is_adjusted_for_as_categories():
+    batches = np.arange(60) % 6
+    design = plain_design(Clinical.of(pd.DataFrame({"lot": batches})), np.arange(60))
+    np.testing.assert_array_equal(design, np.eye(6)[batches])
+
+
+def test_the_site_of_a_tumour_restates_the_outcome_and_a_preservative_does_not():
+    study = replace(Simulation(0).planted(shift=2.5), analyses=("lopo",))
+    cases = study.sheet["condition"] == "case"
+    study.sheet["site"] = pd.Series(np.resize(["colon", "rectum"], len(cases))).where(cases)
+    study.sheet["tumour_site"] = study.sheet["site"].fillna("-")
+    study.sheet["preservative"] = np.where(cases, "ethanol", "none")
+    assert study.run()["confounders"] == ["preservative"]
+
+
+def test_a_column_that_controls_lack_restates_three_classes():
+    simulation, classes, names = Simulation(0), np.arange(120) % 3, ["control", "UC", "CD"]
+    logs = simulation.people(120)
+    logs[:, simulation.markers(4)] += 2 * (classes[:, None] > 0)
+    activity = np.where(classes > 0, logs[:, simulation.markers(4)].sum(axis=1), np.nan)
+    study = simulation.study(logs, classes % 2, np.arange(3).repeat(40), activity=activity)
+    study.sheet["condition"] = np.take(names, classes)
+    result = replace(study, outcome={"kind": "classes", "names": names}, analyses=LOPO).run()
+    assert (result["answer"], finding(result, "activity")) == ("yes", "restates outcome")
+
+
+def test_a_number_that_hardly_changes_between_unequal_numbers_of_visits_is_still_shuffled():
+    simulation, people = Simulation(0), np.arange(36).repeat(2 + np.arange(36) // 3)
+    sizes, logs = simulation.rng.normal(size=36), simulation.people(36)
+    logs[:, simulation.markers(8)] += 2 * sizes[:, None]
+    logs = logs[people] + simulation.rng.normal(0, 0.5, (len(people), 100))
+    study = simulation.study(logs, people % 2, people % 3, subject=people)
+    assert (
+        of_a_number(study, 25 + 4 * sizes[people] + simulation.rng.normal(0, 0.3, len(people))).run()["answer"] == "yes"
+    )

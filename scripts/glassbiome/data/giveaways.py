@@ -43,7 +43,7 @@ def gives_away(values: np.ndarray, outcome: Outcome) -> str | None:
     values, among = values[recorded], outcome.take(recorded)
     if len(values) < FEWEST_SAMPLES or not outcome.varies:
         return None
-    if np.unique(among.values, return_counts=True)[1].max() >= NEARLY_PERFECT * len(values):
+    if _is_of_one_outcome(among.values, outcome.values[outcome.known]):
         return ONE_OUTCOME
     for target in among.targets.values():
         scores = values if is_number(values) else _level_means(values, target)
@@ -55,6 +55,13 @@ def gives_away(values: np.ndarray, outcome: Outcome) -> str | None:
         if either_way >= NEARLY_PERFECT or _divides(scores[usable], target.values[usable]):
             return "by itself it tells the outcome almost without error"
     return None
+
+
+def _is_of_one_outcome(recorded: np.ndarray, everyone: np.ndarray) -> bool:
+    """Do nearly all the samples with a value share an outcome, and not just because nearly all samples do?"""
+    outcomes, counts = np.unique(recorded, return_counts=True)
+    others_here, others_anywhere = 1 - counts.max() / len(recorded), np.mean(everyone != outcomes[counts.argmax()])
+    return bool(others_here <= min(1 - NEARLY_PERFECT, others_anywhere / 10))
 
 
 def _level_means(levels: np.ndarray, target: Target) -> np.ndarray:

@@ -16,7 +16,7 @@ from glassbiome.data.abundances import Abundances
 from glassbiome.data.clinical import Clinical
 from glassbiome.data.dataset import Inputs
 from glassbiome.tables.profiles import profile_kind, read_profile
-from glassbiome.tables.tsv import read_tsv
+from glassbiome.tables.tsv import TEXT_COLUMNS, read_tsv
 
 log = logging.getLogger(__name__)
 
@@ -57,4 +57,10 @@ def read_kinds(files: Mapping[str, Any]) -> dict[str, str]:
 
 def read_columns(path: str | Path) -> pd.DataFrame:
     """Samples x columns of the sheet, from a table such as results/study/columns.tsv."""
-    return read_tsv(path).set_index("sample").sort_index()
+    frame = read_tsv(path).set_index("sample").sort_index()
+    # A user's column may share its name with one that is always text in a result table, such as `test` or `block`.
+    for name in frame.columns.intersection(TEXT_COLUMNS):
+        cells = frame[name].mask(frame[name] == "")
+        numbers = pd.to_numeric(cells, errors="coerce")
+        frame[name] = numbers if numbers.count() == cells.count() else cells
+    return frame

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from glassbiome.data.clinical import Clinical
+from glassbiome.data.clinical import Clinical, is_recorded
 from glassbiome.data.dataset import Inputs
 from glassbiome.data.giveaways import ONE_OUTCOME, gives_away
 from glassbiome.data.roster import Roster
@@ -29,7 +29,13 @@ _DATE_FORMATS = (
     "%d/%m/%y",
     "%m/%d/%y",
 )
-_LABORATORY = re.compile(r"batch|plate|run|lane|kit|seq|extract|librar|cent(er|re)|site", re.IGNORECASE)
+_LABORATORY = re.compile(
+    r"batch|plate(?!let)|run|lane|kit|seq|extract|librar|flow.?cell|instrument|platform|primer|protocol|operator"
+    r"|preserv|buffer|storage|freez|ship",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(r"cent(er|re)|(?<!para)site", re.IGNORECASE)  # where a sample was taken, or where a tumour lies
+FEWEST_EXPECTED = 5  # values that a class would have by chance, for it to mean something that it has none
 _HEALTHY = re.compile(r"\b(healthy|controls?|normal|none)\b", re.IGNORECASE)
 STRATUM_SIZE = 12  # about how many samples of a cohort share a stratum of a number
 
@@ -59,7 +65,7 @@ def strata_of(factor: pd.Series, roster: Roster) -> np.ndarray:
     The samples that lack a value form one more stratum.
     """
     factor = _dates_as_numbers(factor)
-    if pd.api.types.is_numeric_dtype(factor) and not _are_codes(factor.dropna()):
+    if pd.api.types.is_numeric_dtype(factor) and not are_codes(factor.dropna()):
         cohorts = factor.groupby(roster.cohorts)
         factor = np.ceil(cohorts.rank(pct=True) * np.clip(cohorts.transform("count") // STRATUM_SIZE, 3, 10))
     return pd.factorize(factor, use_na_sentinel=False)[0]
@@ -72,17 +78,29 @@ def restates_outcome(column: pd.Series, roster: Roster) -> str | None:
     its name or values, such a column stays a possible confounder, and the user is asked.
     """
     name, (values,) = str(column.name), Clinical.of(column.to_frame()).columns.values()
-    found = gives_away(values, roster.outcome)
-    if not found or _LABORATORY.search(name):
+    if _LABORATORY.search(name):
         return None
+    found = gives_away(values, roster.outcome)
     if found == ONE_OUTCOME:
         return "It is recorded for one outcome only, so it follows from that outcome."
+    if _skips_a_class(is_recorded(values), roster):
+        return "It is recorded for some of the classes only, so it follows from them."
+    if not found or (_PLACE.search(name) and not _DISEASE.search(name)):
+        return None
     labels = {fold(label) for label in (*roster.outcome.names, *roster.conditions[roster.outcome.known])}
     texts = [name, *(column.dropna().unique() if values.dtype == object else [])]
     words = {fold(word) for text in map(str, texts) for word in (text, *re.split(r"[\W_]+", text))}
     if _DISEASE.search(name) or any(map(_HEALTHY.search, map(str, texts))) or words & labels - {""}:
         return "It gives the outcome away, and its name or values describe the outcome."
     return None
+
+
+def _skips_a_class(recorded: np.ndarray, roster: Roster) -> bool:
+    """In the cohorts that have the column, is a class without it, as controls are without a disease's activity?"""
+    among = roster.outcome.known & np.isin(roster.cohorts, roster.cohorts[recorded])
+    classes = pd.Series(recorded[among]).groupby(roster.outcome.strata[among]).agg(["size", "sum"])
+    lacking = classes.loc[classes["sum"] == 0, "size"]
+    return roster.outcome.has_classes and any(lacking * classes["sum"].sum() > FEWEST_EXPECTED * among.sum())
 
 
 def _dates_as_numbers(factor: pd.Series) -> pd.Series:
@@ -97,6 +115,7 @@ def _dates_as_numbers(factor: pd.Series) -> pd.Series:
     return dates.rank() if dates.count() == factor.count() else factor
 
 
-def _are_codes(numbers: pd.Series) -> bool:
-    distinct = numbers.nunique()
-    return distinct <= 3 or (distinct <= min(MOST_CODES, len(numbers) / 4) and bool((numbers % 1 == 0).all()))
+def are_codes(numbers: pd.Series) -> bool:
+    """May these numbers name groups, such as plates? A column with a laboratory's name may have any number of them."""
+    distinct, most = numbers.nunique(), np.inf if _LABORATORY.search(str(numbers.name)) else MOST_CODES
+    return distinct <= 3 or (distinct <= min(most, len(numbers) / 4) and bool((numbers % 1 == 0).all()))

@@ -8,10 +8,12 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from glassbiome.data.clinical import Clinical, is_number, is_recorded
+from glassbiome.validation.factors import are_codes
 
 MOST_EXACT_PAIRS = 30  # above it, the signed-rank statistic is as good as normal
 
@@ -75,14 +77,17 @@ def cohort_evidence(
 
 
 def plain_design(covariates: Clinical | None, rows: np.ndarray) -> np.ndarray:
-    """Samples x inputs: a number and its rank, with the mean where it is missing, or an indicator for each level."""
+    """Samples x inputs: a number and its rank, with the mean where it is missing, or an indicator for each level.
+
+    Numbers that may be the codes of batches count as levels.
+    """
     columns = [np.zeros((len(rows), 0))]
-    for column in covariates.columns.values() if covariates else []:
+    for name, column in covariates.columns.items() if covariates else []:
         values, recorded = column[rows], is_recorded(column[rows])
-        if is_number(values) and recorded.any():
+        if is_number(values) and not are_codes(pd.Series(values[recorded], name=name)):
             centred = np.where(recorded, values - values[recorded].mean(), 0)
             columns += [centred[:, None] / (centred.std() or 1), _centred_ranks(centred[:, None])]
-        elif not is_number(values):
+        else:
             levels, counts = np.unique(values[recorded], return_counts=True)
             columns.append((values[:, None] == levels[counts > 1]).astype(float))
     return np.hstack(columns)
