@@ -49,7 +49,7 @@ def test_a_control_cohort_an_external_one_missing_samples_and_the_optimistic_ana
     aurocs = read(empty, "validation/auroc.tsv").set_index(["scheme", "test"])
     assert np.isnan(aurocs["auroc"]["lopo", "cohort3"]) and aurocs["auroc"]["external", "cohort4"] > 0.7
     assert aurocs["optimistic"].groupby("scheme").all().to_dict() == {"external": False, "lopo": False, "olopo": True}
-    assert read(empty, "validation/permutation.tsv")["optimistic"].tolist() == [False, True]
+    assert read(empty, "validation/permutation.tsv")["optimistic"].tolist() == [False, True, False]
     assert "2 of the sheet's 160 samples" in " ".join(read(empty, "validation/notes.tsv")["note"])
 
     scores = read(empty, "models/table/deepcoda/scores.tsv")
