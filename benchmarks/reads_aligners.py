@@ -11,7 +11,7 @@ from glassbiome.reads.seeds.building import build_index
 from glassbiome.reads.seeds.sizing import GENE_SEED, gene_window
 from glassbiome.reads.trimming.sample import trim_sample
 
-PAIRS = 200_000
+PAIRS = 400_000
 
 
 def main(folder: Path) -> None:

@@ -120,6 +120,7 @@ def test_any_number_of_threads_gives_the_same_bytes(world, tmp_path):
     assert (tmp_path / "1.gz").read_bytes() == (tmp_path / "3.gz").read_bytes()
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # pysam, closing a cut stream
 @pytest.mark.parametrize("program", ["bwa", "samtools"])
 def test_a_program_that_dies_leaves_no_reads_behind(remove, world, fake_program, tmp_path, program):
     fake_program(program, f'{locate(program)} "$@" | head -c 300; kill -9 $$')
