@@ -59,7 +59,7 @@ def read_columns(path: str | Path) -> pd.DataFrame:
     """Samples x columns of the sheet, from a table such as results/study/columns.tsv."""
     frame = read_tsv(path).set_index("sample").sort_index()
     # A user's column may share its name with one that is always text in a result table, such as `test` or `block`.
-    for name in frame.columns.intersection(TEXT_COLUMNS):
+    for name in frame.columns.intersection(list(TEXT_COLUMNS)):
         cells = frame[name].mask(frame[name] == "")
         numbers = pd.to_numeric(cells, errors="coerce")
         frame[name] = numbers if numbers.count() == cells.count() else cells
