@@ -58,7 +58,7 @@ def test_a_workbook_gives_what_its_fullest_sheet_shows(tmp_path):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("t.tsv.gz", gzip.compress(b"a\tb\n" * 100)[:-9], "cannot be read"),
+        ("t.tsv.gz", gzip.compress(b"a\tb\n" * 100, mtime=0)[:-9], "cannot be read"),
         ("t.xlsx", b"a\tb\n", "cannot be read"),
         ("t.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "not UTF-8 text"),
         ("t.txt", "a\tb\n".encode("utf-16"), "not UTF-8 text.*CSV UTF-8"),
