@@ -1,3 +1,3 @@
 """From shotgun reads to glass-box disease models, validated across cohorts."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -121,7 +121,7 @@ def test_counts_alone_are_enough_until_a_change_needs_more(toy):
     assert files() == before
 
 
-@pytest.mark.parametrize("content", [b"", gzip.compress(b"")])
+@pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0)])
 def test_an_empty_stand_in_is_a_deleted_file(toy, content):
     Path("raw/a").write_bytes(content)
     assert toy.run() == []
