@@ -60,12 +60,12 @@ def _note_repeats(roster: Roster, people: np.ndarray, first: np.ndarray, second:
         if joined
         else "`group_repeats` is off, so splits may divide them and results may be too good"
     )
-    labels = roster.outcome.values[first], roster.outcome.values[second]
-    differ = int((np.abs(labels[0] - labels[1]) > 0).sum())
+    one, other = roster.conditions[first], roster.conditions[second]
+    differ = int(((one != other) & (one != "") & (other != "")).sum())
     note(
         f"{involved.sum()} samples look like repeats of {len(np.unique(people[first]))} specimens or people, although "
         f"the sheet gives them different subjects. {done}"
-        + (f". In {differ} of the {len(first)} pairs the outcomes differ" if differ else "")
+        + (f". In {differ} of the {len(first)} pairs the labels differ" if differ else "")
         + ". validation/near_duplicates.tsv lists the pairs.",
         analysis="repeats",
     )
