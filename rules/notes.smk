@@ -30,7 +30,7 @@ TARGETS.append(rules.gather_notes.output.notes)
 def tell_ending():
     """The steps' own notes are read, since a run of single rules does not gather them."""
     notes = read_notes(filter(os.path.exists, NOTES), SHEET.notes)
-    complete = config["models"] and "all" in {rule.name for rule in workflow.dag.targetrules}
+    complete = config["models"] and any(job.rule.name == "all" for job in workflow.dag.jobs)
     files = [Path(f"results/{name}") if complete else None for name in ("summary.json", "report.html")]
     if text := ending(notes, *files):
         # `glassbiome run` still has the sheet's notes on the screen, so it shows the ending without them.

@@ -46,7 +46,8 @@ def test_a_sample_of_an_earlier_release_has_its_fragments_and_no_invented_figure
 
 
 def test_the_user_is_told_what_was_dropped(checked, caplog):
-    assert [record.getMessage().partition(" results/")[0] for record in caplog.get_records("setup")] == [
+    notes = [record for record in caplog.get_records("setup") if record.name == "glassbiome.notes"]
+    assert [note.getMessage().partition(" results/")[0] for note in notes] == [
         "Of 13 fragments, 15.4% were dropped in trimming and 23.1% were removed as the host's.",
         "Read QC excluded 'empty': no reads.",
         "Read QC has only counts of fragments for 'old', whose reads an earlier release stored.",

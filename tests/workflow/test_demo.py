@@ -58,9 +58,14 @@ def test_profiles_track_the_true_abundances(demo, profile):
 @pytest.mark.parametrize("profile", PROFILES)
 def test_planted_markers_top_the_signature(demo, profile, model):
     signature = read_tsv(demo.folder / f"results/models/{profile}/{model}/signature.tsv")
-    markers = set(truth(demo, "markers").query("profile == @profile").feature)
-    ranked = signature.sort_values("relevance", ascending=False).feature
+    planted = truth(demo, "markers").query("profile == @profile")
+    markers = set(planted.feature)
     # The EBM may also rank a marker's genus or family, which is no other feature.
-    ranked = [name for name in ranked if not any(marker.startswith(f"{name}|") for marker in markers)]
-    assert ranked[0] in markers
-    assert markers <= set(ranked[: len(markers) + 1])
+    ancestors = [name for name in signature.feature if any(marker.startswith(f"{name}|") for marker in markers)]
+    ranked = signature[~signature.feature.isin(ancestors)].sort_values("relevance", ascending=False)
+    assert ranked.feature.iloc[0] in markers
+    if model == "ebm":
+        assert markers <= set(ranked.feature.head(len(markers) + 1))
+    # A contrast's weights sum to zero, so unchanged features must balance three markers that rise against one that falls.
+    for rises, group in planted.groupby(planted.log_fold_change > 0):
+        assert set(ranked.feature[(ranked.direction > 0) == rises].head(len(group))) == set(group.feature)

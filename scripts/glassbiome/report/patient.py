@@ -25,6 +25,7 @@ from glassbiome.report import wording
 from glassbiome.report.wording import FeatureName, abundance, feature_name, percent, quantity
 
 PAGE = Path(__file__).parent / "templates/patient.html"
+VIEW = Path(__file__).parent / "templates/patient_view.html"
 MOST_GROUPS = 4  # whose usual levels fit beside each other
 MOST_CONTRASTS = 5
 NAMED_PARTS = 3  # on each side of a contrast
@@ -105,7 +106,7 @@ class PatientView:
 
     @cached_property
     def _macros(self) -> Any:
-        return templates().get_template("patient_view.html").module
+        return templates().get_template(VIEW.name).module
 
     def _score(self, sample: Sample) -> dict[str, Any]:
         """A training sample's own score is no test, so its held-out one leads."""
