@@ -66,6 +66,6 @@ def test_planted_markers_top_the_signature(demo, profile, model):
     assert ranked.feature.iloc[0] in markers
     if model == "ebm":
         assert markers <= set(ranked.feature.head(len(markers) + 1))
-    # A contrast's weights sum to zero, so unchanged features must balance three markers that rise against one that falls.
+    # A contrast's weights sum to zero, so unchanged features must balance the markers, of which most rise.
     for rises, group in planted.groupby(planted.log_fold_change > 0):
         assert set(ranked.feature[(ranked.direction > 0) == rises].head(len(group))) == set(group.feature)
