@@ -7,6 +7,7 @@ from glassbiome.models.names import PRESETS, is_baseline
 
 BATCH = 100  # splits that are always fitted together
 JOB_SECONDS = 120
+FEW_JOBS, SHORT_JOB_SECONDS = 4, 15  # so that a smaller study still keeps a laptop's cores busy
 USUAL_COHORT = 120  # samples, in the study that the presets' seconds were measured on
 
 
@@ -21,7 +22,7 @@ def runs_essentials_only(config: dict[str, Any], model: str) -> bool:
 
 
 def count_jobs(config: dict[str, Any], model: str, cohorts: int, samples: int) -> Jobs:
-    """Enough jobs to make batches of minutes."""
+    """Enough jobs that none takes over a few minutes."""
     repeats, essentials_only = config["repeats"], runs_essentials_only(config, model)
     per_cohort = {"cv": repeats["folds"] * (1 if essentials_only else repeats["cv"]), "cross": 1, "lopo": 1}
     if not essentials_only:
@@ -30,5 +31,6 @@ def count_jobs(config: dict[str, Any], model: str, cohorts: int, samples: int) -
         per_cohort["stages"] = repeats["stages"] / cohorts if config["stages"] else 0
     fits = cohorts * sum(per_cohort.get(analysis, 0) for analysis in config["analyses"])
     seconds = fits * PRESETS[model].seconds * max(1, samples / cohorts / USUAL_COHORT)
-    jobs = max(1, min(ceil(seconds / JOB_SECONDS), ceil(fits / BATCH)))
+    wanted = max(ceil(seconds / JOB_SECONDS), min(FEW_JOBS, ceil(seconds / SHORT_JOB_SECONDS)))
+    jobs = max(1, min(wanted, ceil(fits / BATCH)))
     return Jobs(jobs, ceil(seconds / jobs / 60))
