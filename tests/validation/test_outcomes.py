@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import mean_absolute_error, r2_score, roc_auc_score
 
 from glassbiome.data.clinical import Clinical
-from glassbiome.data.metrics import Pairs, tallied_auroc
+from glassbiome.data.metrics import PIECE_CELLS, Pairs, pair_shares, tallied_auroc
 from glassbiome.data.outcome import Comparison
 from glassbiome.data.outcome_kinds import Number, two_classes
 from glassbiome.models.baselines import ForestLearner, LassoLearner
@@ -142,6 +142,15 @@ def test_the_tally_of_subjects_gives_the_auroc_of_the_pairs(rng, across_people):
     comparison = Comparison(groups, subjects, rng.integers(0, 3, (12, 4)), across_people)
     pairs = Pairs.of(scores, cases > 0, groups, comparison.weights, subjects if across_people else None)
     np.testing.assert_allclose(tallied_auroc(scores, cases > 0, comparison), pairs.auroc())
+
+
+@pytest.mark.parametrize("across_people", [True, False])
+def test_pairs_counted_a_few_groups_at_a_time_give_the_auroc_of_all(across_people):
+    rng = np.random.default_rng(0)
+    scores, cases, groups, subjects = (rng.integers(0, top, 200) for top in (6, 2, 9, 12))
+    comparison = Comparison(groups, subjects, rng.integers(0, 3, (12, PIECE_CELLS // 30)), across_people)
+    pairs = Pairs.of(scores, cases > 0, groups, comparison.weights, subjects if across_people else None)
+    np.testing.assert_array_equal(pair_shares(scores, cases > 0, comparison, Pairs.beaten)[0], pairs.auroc())
 
 
 def test_two_samples_of_one_person_are_not_compared():

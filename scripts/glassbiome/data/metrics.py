@@ -4,6 +4,7 @@ Scores are compared only within a group. Groups are integer codes for the fits t
 or strata. `weights` is samples x draws, and gives one result for each draw of a bootstrap.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,8 @@ import numpy as np
 from glassbiome.data.outcome import Comparison
 
 MOST_TALLIED_SUBJECTS = 1_000  # the tally has a cell for each two
+MOST_TALLIED_PAIRS = 2**22
+PIECE_CELLS = 2**18  # samples x draws that are counted at once, and so stay near the processor
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,15 @@ class Pairs:
 
     def auroc(self) -> np.ndarray:
         """The share of pairs in which the case scores higher; a tie counts a half. NaN where there is no pair."""
-        return self._share(self.lower + self.tied / 2)
+        return self._share(self.beaten())
 
-    def sensitivity(self, specificity: float) -> np.ndarray:
-        """The share of cases that score higher than this share of their controls."""
-        return self._share(self.controls * (self.lower >= specificity * self.controls - 1e-9))
+    def beaten(self) -> np.ndarray:
+        """The weight of the controls that each case beats; a tie counts a half."""
+        return self.lower + self.tied / 2
+
+    def detected(self, specificity: float) -> np.ndarray:
+        """The weight of all a case's controls if it scores higher than this share of them, and otherwise zero."""
+        return self.controls * (self.lower >= specificity * self.controls - 1e-9)
 
     def true_positive_rate(self, false_positive_rate: float) -> np.ndarray:
         """A point of the ROC curve, whose area is `auroc`. With several groups it is the mean of their curves."""
@@ -56,11 +63,28 @@ class Pairs:
         return ratio(_dot(self.weights, controls), _dot(self.weights, self.controls))
 
 
+def pair_shares(
+    scores: np.ndarray, cases: np.ndarray, comparison: Comparison, *counted: Callable[[Pairs], np.ndarray]
+) -> list[np.ndarray]:
+    """The share of all pairs that each function counts: the AUROC for `beaten`, a sensitivity for `detected`."""
+    order, draws = np.argsort(comparison.groups, kind="stable"), comparison.counts.shape[1]
+    in_order = comparison.groups[order]
+    starts = np.unique(in_order.searchsorted(in_order[:: max(1, PIECE_CELLS // draws)]))  # a group stays whole
+    sums = np.zeros((1 + len(counted), draws))
+    for rows in np.split(order, starts[1:]):
+        subjects = comparison.subjects[rows]
+        weights, apart = comparison.counts[subjects].astype(float), subjects if comparison.across_people else None
+        pairs = Pairs.of(scores[rows], cases[rows], comparison.groups[rows], weights, apart)
+        sums += [_dot(pairs.weights, each) for each in (pairs.controls, *(count(pairs) for count in counted))]
+    return [ratio(each, sums[0]) for each in sums[1:]]
+
+
 def are_tallied(comparison: Comparison) -> bool:
     """Is `tallied_auroc` the quicker way? It is where each subject is scored many times, as in repeated splits."""
     samples, people = len(comparison.subjects), len(np.unique(comparison.subjects))
     pairs = (np.unique(comparison.groups, return_counts=True)[1] ** 2).sum() / 4
-    return 0 < people <= min(MOST_TALLIED_SUBJECTS, samples / 3) and pairs < samples * comparison.counts.shape[1] / 4
+    most_pairs = min(MOST_TALLIED_PAIRS, samples * comparison.counts.shape[1] / 4)
+    return 0 < people <= min(MOST_TALLIED_SUBJECTS, samples / 3) and pairs < most_pairs
 
 
 def tallied_auroc(scores: np.ndarray, cases: np.ndarray, comparison: Comparison) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from glassbiome.data.metrics import Pairs, are_tallied, rank_correlation, ratio, tallied_auroc
+from glassbiome.data.metrics import Pairs, are_tallied, pair_shares, rank_correlation, ratio, tallied_auroc
 from glassbiome.data.outcome import Comparison, Limits, Outcome, Target
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
@@ -91,11 +91,12 @@ class TwoClasses(_Classes, Target):
     def metric(self, scores: np.ndarray, comparison: Comparison) -> np.ndarray:
         if are_tallied(comparison):
             return tallied_auroc(scores[:, 0], self.cases, comparison)
-        return self._pairs(scores, comparison).auroc()
+        return pair_shares(scores[:, 0], self.cases, comparison, Pairs.beaten)[0]
 
     def statistics(self, scores: np.ndarray, comparison: Comparison) -> dict[str, np.ndarray]:
-        pairs = self._pairs(scores, comparison)
-        return {"auroc": pairs.auroc(), "sensitivity": pairs.sensitivity(SPECIFICITY)}
+        counted = Pairs.beaten, lambda pairs: pairs.detected(SPECIFICITY)
+        auroc, sensitivity = pair_shares(scores[:, 0], self.cases, comparison, *counted)
+        return {"auroc": auroc, "sensitivity": sensitivity}
 
     def limits(self, groups: np.ndarray) -> dict[str, Limits]:
         """The AUROC varies as Mann and Whitney's statistic does, and the sensitivity as a share of the cases."""
@@ -115,13 +116,10 @@ class TwoClasses(_Classes, Target):
         return {"cases": int(self.cases.sum()), "controls": int((self.values == 0).sum())}
 
     def curves(self, scores: np.ndarray, comparison: Comparison) -> dict[str, dict[str, Any]]:
-        pairs = self._pairs(scores, comparison)
+        subjects = comparison.subjects if comparison.across_people else None
+        pairs = Pairs.of(scores[:, 0], self.cases, comparison.groups, comparison.weights, subjects)
         found = [pairs.true_positive_rate(rate)[0] for rate in FALSE_POSITIVE_RATES]
         return {"roc": {"false_positive_rate": FALSE_POSITIVE_RATES, "true_positive_rate": found}}
-
-    def _pairs(self, scores: np.ndarray, comparison: Comparison) -> Pairs:
-        subjects = comparison.subjects if comparison.across_people else None
-        return Pairs.of(scores[:, 0], self.cases, comparison.groups, comparison.weights, subjects)
 
 
 class SeveralClasses(_Classes):

@@ -62,8 +62,10 @@ class Bootstrap:
     ) -> dict[str, Estimate]:
         rows, splits, matrix = scores["row"].to_numpy(), scores["split"].to_numpy(), score_matrix(scores)
         outcome, subjects = outcome.with_values(scores["value"].to_numpy()), self.roster.subjects[rows]
-        groups, step = subgroups(splits, strata[rows]), max(1, 2**21 // max(1, len(scores)))
-        pieces = []
+        groups = subgroups(splits, strata[rows])
+        # Pairs of classes are counted a few groups at a time, and a number's statistics over all the scores.
+        at_once = np.bincount(groups).max(initial=1) if outcome.has_classes else max(1, len(scores))
+        step, pieces = max(1, 2**21 // at_once), []
         for start in range(0, self._counts.shape[1], step):
             comparison = Comparison(groups, subjects, self._counts[:, start : start + step], across_people)
             pieces.append(measure(outcome, matrix, comparison))
