@@ -15,6 +15,7 @@ demo: setup
 
 setup: venv
 	@$(NEED) $(PROGRAMS)
+	@echo "glassbiome is installed. To use it, run: source .venv/bin/activate"
 
 venv: .venv/.installed
 

@@ -1,5 +1,8 @@
 # Whatever was left out, changed or doubted: gathered into one table, and printed with the answer as the run ends.
 
+import atexit
+import sys
+
 from glassbiome.launcher.ending import ending
 from glassbiome.notes import read_notes
 
@@ -42,7 +45,14 @@ def tell_ending_if_nothing_runs():
         tell_ending()
 
 
-BEFORE_FIRST_JOB.append(tell_ending_if_nothing_runs)
+def end_dry_run():
+    """Snakemake's list of jobs is long, and says nothing of the checks that came before it."""
+    if workflow.is_main_process and workflow.dryrun:
+        notes = " The notes on them are at the top." if SHEET.notes else ""
+        atexit.register(print, f"The config and the sheet are sound.{notes}", file=sys.stderr)
+
+
+BEFORE_FIRST_JOB.extend([tell_ending_if_nothing_runs, end_dry_run])
 
 
 onsuccess:

@@ -79,6 +79,7 @@ rule judge_study:
         permutation=rules.judge_permutations.output.tests,
         confounders=rules.check_confounders.output.table,
         within_person=rules.compare_within_people.output.table,
+        added_value=rules.measure_added_value.output.table if config["combinations"] else [],
         associations=expand(rules.associate_features.output.table, profile=MODELLED[PRIMARY["profile"]].profiles),
     output:
         summary="results/summary.json",

@@ -76,6 +76,12 @@ def test_notes_on_the_inputs_come_first_once_each_and_the_rest_are_counted():
     assert lines[1:3] == ["  - taxa, kegg: Left out.", "  - Split 0."] and lines[-1].startswith("  - 2 more")
 
 
+def test_the_answer_gives_the_gain_over_clinical_columns():
+    gain = {"value": 0.11, "ci_low": 0.05, "ci_high": 0.17}
+    found = state_answer({"headline": "Yes.", "reason": "", "value": None, "added_value": gain})
+    assert found.endswith("gain over the clinical columns is 0.11 (0.05 to 0.17).")
+
+
 def test_the_answer_comes_with_its_figure():
     summary = {"headline": "Yes.", "reason": "It works.", "metric": "auroc", "profile": "taxa", "model": "ebm"}
     found = state_answer(summary | {"value": 0.794, "ci_low": 0.75, "ci_high": 0.83, "p_value": 1 / 101})

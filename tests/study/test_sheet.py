@@ -69,6 +69,11 @@ def test_a_near_miss_in_a_label_is_named(read, problems, label, meant):
     assert read(text, other_labels=label).samples["C"].role == "other"
 
 
+def test_a_slip_in_the_configs_label_does_not_blame_the_rows(problems):
+    (problem,) = problems(PLAIN, control="controls")
+    assert "the config gives. Did you mean 'control'?" in problem
+
+
 def test_signs_tell_labels_apart(read):
     sheet = read("sample,condition\nA,HIV+\nB,hiv-\n", case="HIV+", control="HIV-")
     assert [sample.role for sample in sheet.samples.values()] == ["case", "control"]

@@ -31,7 +31,8 @@ def list_notes(notes: Sequence[Note]) -> str:
     sentences = [": ".join(filter(None, [", ".join(filter(None, names)), note])) for note, names in profiles.items()]
     lines = [_wrap(sentence, "  - ") for sentence in sentences[:MOST_NOTES]]
     if more := len(sentences[MOST_NOTES:]) + sum(bool(each.model) for each in notes):
-        lines.append(f"  - {more:,} more, in results/notes.tsv and the report.")
+        what = "more" if lines else "on single models' fits"
+        lines.append(f"  - {more:,} {what}, in the report and in notes.tsv beside it.")
     return "\n".join(["Notes:", *lines])
 
 
@@ -44,6 +45,9 @@ def state_answer(summary: dict[str, Any]) -> str:
         lines.append(
             _wrap(f"{METRICS[summary['metric']]} {figure}{test}: {summary['model']} on {summary['profile']}.", " " * 8)
         )
+    if added := summary.get("added_value"):
+        text = "The microbiome's gain over the clinical columns is {value:.2f} ({ci_low:.2f} to {ci_high:.2f})."
+        lines.append(_wrap(text.format(**added), " " * 8))
     return "\n".join(lines)
 
 

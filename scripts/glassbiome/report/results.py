@@ -12,7 +12,7 @@ import pandas as pd
 
 from glassbiome.data.groups import group_samples
 from glassbiome.data.outcome import Outcome
-from glassbiome.data.outcome_kinds import KINDS
+from glassbiome.data.outcome_kinds import KINDS, probability
 from glassbiome.report.question import Words, words_for
 from glassbiome.report.wording import FeatureName, feature_name
 from glassbiome.tables.tsv import read_tsv
@@ -136,7 +136,12 @@ class Results:
 
     def about(self, profile: str, model: str) -> dict[str, Any]:
         """A saved model's settings and training summary; nothing for a baseline."""
-        return self._abouts.get((profile, model), {})
+        return self._model_files.get((profile, model), {}).get("about", {})
+
+    def cut_offs(self, profile: str, model: str) -> list[dict[str, Any]]:
+        """A saved model's thresholds for classes, each with its `value` as a probability."""
+        held_out = self._model_files.get((profile, model), {}).get("held_out") or {"thresholds": []}
+        return [each | {"value": probability(each["value"])} for each in held_out["thresholds"]]
 
     def scheme(self, profile: str, model: str) -> str | None:
         """Of the schemes with a defined metric, the one that best speaks for new patients, whatever its score."""
@@ -164,9 +169,9 @@ class Results:
         return dict(zip(table["feature"], table["description"], strict=True))
 
     @cached_property
-    def _abouts(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def _model_files(self) -> dict[tuple[str, str], dict[str, Any]]:
         return {
-            (profile, model): json.loads((self.folder / f"models/{profile}/{model}/model.json").read_bytes())["about"]
+            (profile, model): json.loads((self.folder / f"models/{profile}/{model}/model.json").read_bytes())
             for profile in self.profiles
             for model in self.saved
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from glassbiome.data.outcome_kinds import probability
 from glassbiome.models.saved import SavedModel, load_model
 from glassbiome.models.scoring.decision import Decision
 from glassbiome.models.scoring.flags import GOOD_COVERAGE, LOW_COVERAGE
@@ -67,11 +68,12 @@ def note_flags(saved: SavedModel, scored: Scored) -> None:
 
 
 def _tell_decisions(decision: Decision, scored: Scored) -> None:
-    for threshold, calls in decision.calls(scored.scores):
+    for threshold, calls in decision.calls(scored.scores) if decision.asked else []:
         log.info(
-            "Samples positive for %s: %d, at the threshold for %.0f%% specificity (held-out sensitivity %.0f%%).",
+            "Samples positive for %s: %d, at the threshold for %.0f%% specificity (held-out sensitivity %.0f%%). "
+            "That is a probability above %.0f%% among people like the study's.",
             *(decision.class_name(threshold), (calls == "positive").sum()),
-            *(100 * threshold.aim, 100 * (threshold.sensitivity or 0)),
+            *(100 * threshold.aim, 100 * (threshold.sensitivity or 0), 100 * probability(np.array(threshold.value))),
         )
         if values := decision.predictive_values(threshold):
             log.info(

@@ -42,18 +42,20 @@ def label_problems(sheet: str, rows: Mapping[str, list[int]], config: Mapping[st
         return
     trained = [*config["case"], *config["control"], *config["classes"], *config["stages"]]
     known, keys = configured_labels(config), "`classes`" if config["classes"] else "`case`, `control`"
+    unused = [(key, labels) for key, labels in trained_labels(config) if config["models"] and not rows.keys() & labels]
+    # Where no sample has a key's label, the slip is the config's and not that of every row.
+    trained = [label for label in trained if not any(label in labels for _, labels in unused)]
     for label, numbers in rows.items():
         if label not in known and (meant := closest(label, trained, NEAR_MISS)):
             yield (
                 f"{sheet}, row {listing(numbers)}: the label {label!r} is nearly {meant!r}. Correct it, or list it "
                 f"in the config under {keys} or, to score it without training on it, `other_labels`."
             )
-    for key, labels in trained_labels(config):
-        if config["models"] and not rows.keys() & labels:
-            yield (
-                f"{sheet}: no sample in use has the `{key}` label {listing(labels)}. "
-                f"{suggestion(labels[0], rows)} To make profiles without models, set `models: []`."
-            )
+    for key, labels in unused:
+        yield (
+            f"{sheet}: no sample in use has the `{key}` label {listing(labels)} that the config gives. "
+            f"{suggestion(labels[0], rows)} To make profiles without models, set `models: []`."
+        )
 
 
 def cohort_notes(cohorts: Iterable[str]) -> Iterator[str]:

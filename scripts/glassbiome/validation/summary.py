@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from glassbiome.data.dataset import CLINICAL
 from glassbiome.data.roster import Roster
 from glassbiome.tables.tsv import read_tsv
 from glassbiome.validation.analyses.confounders import DECISIVE
@@ -58,6 +59,10 @@ def summarise(roster: Roster, primary: Mapping[str, str], files: Mapping[str, An
         ["within_person", "within_person_low", "within_person_high", "people"]
     ]
     paired.columns = pd.Index(["value", "ci_low", "ci_high", "people"])
+    gains = []
+    if files.get("added_value"):
+        added = table("added_value", scheme=scheme, over=CLINICAL, cohort="")[["gain", "gain_low", "gain_high"]]
+        gains = added.dropna().set_axis(["value", "ci_low", "ci_high"], axis=1).to_dict("records")
     return {
         "format": FORMAT,
         **verdict._asdict(),
@@ -72,6 +77,7 @@ def summarise(roster: Roster, primary: Mapping[str, str], files: Mapping[str, An
         "subjects": cohorts["subjects"].sum(),
         "confounders": evidence.confounders,
         "within_person": next(iter(paired.to_dict("records")), None),
+        "added_value": next(iter(gains), None),
         "disagreeing": disagreeing,
     }
 

@@ -53,6 +53,7 @@ def _largest(score: Score, inputs: Inputs, rows: np.ndarray) -> pd.DataFrame:
             effects.append(np.zeros((len(rows), len(markers))))
             effects[-1][present] = marker_effects(part, table, rows[present])
             levels.append(sum_members(table, rows, list(markers.values())))
+            merge_clades(list(markers), levels[-1], effects[-1])
             keys += [(block, name) for name in markers]
     sizes = np.hstack(effects)
     order = np.argsort(-np.abs(sizes), axis=1, kind="stable")[:, :MOST_DRIVERS]
@@ -64,6 +65,18 @@ def _largest(score: Score, inputs: Inputs, rows: np.ndarray) -> pd.DataFrame:
         category=[categories[term][at] if term in categories else "" for at, term in zip(samples, terms, strict=True)],
     )
     return frame[frame["contribution"] != 0]
+
+
+def merge_clades(names: list[str], levels: np.ndarray, effects: np.ndarray) -> None:
+    """Where all that a sample has of a clade is one marker, the two are one finding: give the marker both effects."""
+    columns = {name: column for column, name in enumerate(names)}
+    for name in sorted(names, key=len, reverse=True):
+        own, clade = columns[name], name
+        while clade := clade.rpartition("|")[0]:
+            if (above := columns.get(clade)) is not None:
+                same = (levels[:, own] > 0) & (levels[:, own] == levels[:, above])
+                effects[same, own] += effects[same, above]
+                effects[same, above] = 0
 
 
 def _contrasts(score: Score, inputs: Inputs, rows: np.ndarray) -> Iterator[pd.DataFrame]:
